@@ -1,0 +1,34 @@
+import type { Result } from "./session/results.js";
+
+export type ErrorCode =
+  | "invalid_argument"
+  | "busy"
+  | "conflict"
+  | "not_a_shell"
+  | "foreground_changed"
+  | "unsupported"
+  | "limit"
+  | "spawn"
+  | "host_key"
+  | "auth"
+  | "disconnected"
+  | "internal";
+
+export interface PtykeepErrorOptions {
+  cause?: unknown;
+  result?: Result;
+}
+
+/** A call that was refused or could not be done. The message gives the cause and the next step. */
+export class PtykeepError extends Error {
+  override readonly name: string = "PtykeepError";
+  readonly code: ErrorCode;
+  /** How the session stood, with any unread output, where that helps the caller to go on. */
+  readonly result: Result | undefined;
+
+  constructor(code: ErrorCode, message: string, options: PtykeepErrorOptions = {}) {
+    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+    this.code = code;
+    this.result = options.result;
+  }
+}

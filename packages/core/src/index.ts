@@ -1,0 +1,5 @@
+export { type ErrorCode, PtykeepError } from "./errors.js";
+export type * from "./host/host.js";
+export type { Session, SessionInfo } from "./session/api.js";
+export type * from "./session/options.js";
+export type * from "./session/results.js";

@@ -1,0 +1,143 @@
+import type { SignalName } from "../host/host.js";
+
+export type Outcome = "success" | "deadline_exceeded" | "eof" | "terminated";
+
+export type TerminalState =
+  "ready" | "running" | "password" | "confirm" | "repl" | "editor" | "pager" | "unknown";
+
+export type ExitReason =
+  "exited" | "not_found" | "not_executable" | "signaled" | "timed_out" | "cancelled" | "suspended" | "lost";
+
+export interface Status {
+  /** Null once the session has ended. */
+  terminalState: TerminalState | null;
+  /** The evidence for the state. It says so when the state is only inferred. */
+  stateReason: string;
+  waitingForInput?: boolean;
+  foreground?: string;
+}
+
+export interface Exit {
+  /** Absent when it cannot be known, as for a lost command. */
+  exitCode?: number;
+  exitReason: ExitReason;
+  signal?: SignalName;
+}
+
+export interface ProcessSummary {
+  pid: number;
+  command: string;
+}
+
+/** What every run, send and wait gives. A field that does not apply is left out. */
+export interface Result extends Status, Partial<Exit> {
+  outcome: Outcome;
+  output: string;
+  outputTruncated?: boolean;
+  droppedBytes?: number;
+  stderr?: string;
+  screen?: string;
+  highlighted?: string[];
+  cwd?: string;
+  host?: string;
+  commandId?: number;
+  durationMs?: number;
+  /** What a stop or a time limit could not end. */
+  survivors?: ProcessSummary[];
+  notices?: string[];
+}
+
+export interface PromptResult extends Result {
+  promptDetected: boolean;
+}
+
+export interface MatchResult extends Result {
+  matched: boolean;
+  match?: string;
+  groups?: (string | null)[];
+  namedGroups?: Record<string, string | null>;
+  matchSource?: "visible" | "new_output";
+}
+
+export interface CloseResult {
+  killed: ProcessSummary[];
+  survivors: ProcessSummary[];
+}
+
+export interface Capabilities {
+  marks: boolean;
+  jobControl: boolean;
+  aliases: boolean;
+  functions: boolean;
+  inputProbe: boolean;
+  signals: boolean;
+}
+
+/** One command, and its range in the session's log. Times are epoch milliseconds. */
+export interface CommandRecord extends Partial<Exit> {
+  id: number;
+  /** Cut short when it is long. */
+  text: string;
+  startedAt: number;
+  startOffset: number;
+  /** These three are set once it has ended. */
+  endOffset?: number;
+  durationMs?: number;
+  cwd?: string;
+}
+
+export interface ScreenSnapshot {
+  screen: string;
+  cursorX: number;
+  cursorY: number;
+  rows: number;
+  cols: number;
+  altScreen: boolean;
+  title?: string;
+  progress?: Progress;
+  highlighted?: string[];
+  hash: string;
+}
+
+/** What a program last said through OSC 9;4. */
+export interface Progress {
+  state: "normal" | "error" | "indeterminate" | "paused";
+  percent?: number;
+}
+
+/** With `diff`, `screen` is there only when this reader has seen no screen of this size. */
+export interface ScreenResult extends Status, Omit<ScreenSnapshot, "screen"> {
+  screen?: string;
+  unchanged?: boolean;
+  changedLines?: { row: number; text: string }[];
+}
+
+export interface ScrollbackResult {
+  scrollback: string;
+  rows: number;
+  cols: number;
+  /** Older lines have left the scrollback. */
+  olderLinesGone: boolean;
+}
+
+export interface OutputPage {
+  output: string;
+  totalBytes: number;
+  /** Pass it as `offset` to read on. */
+  nextOffset?: string;
+  commandId?: number;
+  notices?: string[];
+}
+
+export interface Context {
+  contextId: string;
+  cwd: string;
+  env: Record<string, string>;
+  shell: string;
+  locale: string;
+  changes?: {
+    added: Record<string, string>;
+    changed: Record<string, { from: string; to: string }>;
+    removed: Record<string, string>;
+  };
+}

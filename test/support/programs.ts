@@ -1,0 +1,28 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
+
+export function findProgram(name) {
+  return folders
+    .map((folder) => join(folder, name))
+    .find((path) => {
+      try {
+        accessSync(path, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    });
+}
+
+const reported = new Set();
+
+/** For `test.skipIf`. A missing program is a loud skip on a user's machine, and a failure in CI. */
+export function hasProgram(name) {
+  if (findProgram(name)) return true;
+  if (process.env.CI) throw new Error(`${name} is not installed, and CI must run every test.`);
+  if (!reported.has(name)) process.stderr.write(`SKIPPING the tests that need ${name}: it is not on PATH.\n`);
+  reported.add(name);
+  return false;
+}
