@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { ROOT, readManifest, SOURCE_CONDITION } from "./scripts/lib/workspace.js";
 
 export default defineConfig({
   plugins: [
@@ -11,9 +13,20 @@ export default defineConfig({
           : null,
     },
   ],
-  ssr: { resolve: { conditions: ["@ptykeep/source", "node"] } },
+  define: { PTYKEEP_VERSION: JSON.stringify(readManifest(ROOT).version) },
+  // In any package's tests, `ptykeep` is the built product and `@ptykeep/*` is the source.
+  resolve: {
+    alias: [
+      { find: /^ptykeep$/, replacement: join(ROOT, "dist/index.js") },
+      { find: /^ptykeep\/(.+)$/, replacement: join(ROOT, "dist/$1.js") },
+    ],
+  },
+  ssr: { resolve: { conditions: [SOURCE_CONDITION, "node"] } },
   test: {
     include: ["{packages,apps}/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    // These take minutes and need a registry: `npm run test:install` runs them.
+    exclude: ["**/node_modules/**", "test/install/**"],
+    server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
     // Tests wait on conditions, so this only bounds a failure.
     testTimeout: 60_000,
     hookTimeout: 60_000,
