@@ -1,0 +1,246 @@
+import { messageOf, ServiceError } from "../errors.js";
+import {
+  checkStateFolder,
+  type Environment,
+  ensureStateFolder,
+  resolvePath,
+  stateFolder,
+} from "../state/home.js";
+import type { SessionSummary } from "../table/results.js";
+import type { ArgsOf, CallName, ResultOf, WireResult } from "../table/types.js";
+import {
+  type CallMeta,
+  type DaemonStatus,
+  type Hello,
+  PROTOCOL_VERSION,
+  type SessionsEvent,
+  type StopReport,
+  type ViewEvent,
+  type ViewRequest,
+} from "../wire/protocol.js";
+import { dial } from "../wire/socket.js";
+import { launchDaemon } from "./launch.js";
+import { Link, type RequestOptions } from "./link.js";
+
+/** A daemon may be exiting just as we reach it. Nothing has been asked of it yet, so trying again is safe. */
+const CONNECT_ATTEMPTS = 4;
+
+export interface ConnectOptions {
+  /** The front end's name, which is the default `reader`. */
+  name: string;
+  /** The state folder. Default: `$PTYKEEP_HOME`, else `~/.ptykeep`. */
+  home?: string;
+  /** What `list_sessions` calls this client. Default: `name`. */
+  owner?: string;
+  /** False fails with `not_running` when there is no daemon. */
+  start?: boolean;
+  /** What local sessions start from, and relative paths resolve against. Default: this process's. */
+  env?: Environment;
+  cwd?: string;
+  /** For MCP: while this client is connected, another exclusive one cannot create an id that it created. */
+  exclusive?: boolean;
+  /** This client's sessions have a namespace of their own, and end when it disconnects. */
+  privateSessions?: boolean;
+  /** False refuses `password_env` and `password_file`, for a server whose callers are elsewhere. */
+  passwordSources?: boolean;
+}
+
+export interface CallOptions {
+  /** Ends the wait, not the command. The call rejects with the reason, unless it had already finished. */
+  signal?: AbortSignal;
+  /** For `run`: all of its text as it comes. A promise holds the program back. */
+  onOutput?: (text: string) => unknown;
+  /** With no `deadline_s`, wait for as long as it takes. */
+  noDeadline?: boolean;
+  /** For `create_session`: end and erase the session when this client disconnects. */
+  throwaway?: boolean;
+}
+
+export interface ViewOptions {
+  signal?: AbortSignal;
+  /** The next event waits for a promise. The session never does. */
+  onEvent(event: ViewEvent): unknown;
+}
+
+export interface WatchOptions {
+  signal?: AbortSignal;
+  onChange(sessions: SessionSummary[]): unknown;
+}
+
+/** A connection to the daemon. After a break, the next call makes a new one; no call is ever repeated. */
+export class Client {
+  /** The state folder. */
+  readonly home: string;
+  readonly #options: ConnectOptions;
+  readonly #caller: { env: Environment; cwd: string };
+  readonly #daemonScript: URL;
+  #link: Link | undefined;
+  #linking: Promise<Link> | undefined;
+  #mismatch: ServiceError | undefined;
+  #closed = false;
+
+  private constructor(options: ConnectOptions, daemonScript: URL) {
+    this.#options = options;
+    this.#daemonScript = daemonScript;
+    this.#caller = { env: options.env ?? process.env, cwd: options.cwd ?? currentFolder() };
+    this.home = options.home ? resolvePath(options.home, this.#caller) : stateFolder(this.#caller.env);
+  }
+
+  static async open(options: ConnectOptions, daemonScript: URL): Promise<Client> {
+    const client = new Client(options, daemonScript);
+    await client.#reach();
+    return client;
+  }
+
+  /** Resolves for every outcome, `error` too. Rejects only when cancelled, or when `onOutput` throws. */
+  call<Name extends CallName>(
+    name: Name,
+    args: ArgsOf<Name>,
+    options?: CallOptions,
+  ): Promise<ResultOf<Name>> {
+    return this.callUnchecked(name, args, options) as Promise<ResultOf<Name>>;
+  }
+
+  /** `call`, for a name and arguments that came from outside. The daemon checks both. */
+  async callUnchecked(name: string, args: unknown, options: CallOptions = {}): Promise<WireResult> {
+    const { signal, onOutput, noDeadline, throwaway } = options;
+    try {
+      let params = args ?? {};
+      if (!/^(terminal\/)?\w+$/.test(name) || name === "hello") {
+        throw new ServiceError("invalid_argument", `There is no operation ${JSON.stringify(name)}.`);
+      }
+      if (typeof params !== "object" || Array.isArray(params)) {
+        throw new ServiceError("invalid_argument", `The arguments of ${name} must be a JSON object.`);
+      }
+      if (name === "send_password") {
+        const { resolvePassword } = await import("./password.js");
+        const allowed = this.#options.passwordSources !== false;
+        params = await resolvePassword(params as Record<string, unknown>, { ...this.#caller, allowed });
+      }
+      const _meta: CallMeta = { stream: onOutput && true, no_deadline: noDeadline, throwaway };
+      const onEvent = onOutput && ((event: { data: string }): unknown => onOutput(event.data));
+      return await this.#ask(name, { ...params, _meta }, { signal, onEvent });
+    } catch (error) {
+      return failure(error);
+    }
+  }
+
+  /** Follows a session until it ends (`eof`, `terminated`). Consumes nothing. Type with `terminal/type`. */
+  view(request: ViewRequest, options: ViewOptions): Promise<WireResult> {
+    return this.#ask("watch/terminal", request, options).catch(failure);
+  }
+
+  /** Gives the list of sessions now and after each change, until the signal aborts or the link breaks. */
+  watchSessions({ signal, onChange }: WatchOptions): Promise<WireResult> {
+    const onEvent = (event: SessionsEvent): unknown => onChange(event.sessions);
+    return this.#ask("watch/sessions", {}, { signal, onEvent }).catch(failure);
+  }
+
+  /** Works with a daemon of any version. */
+  async status(): Promise<DaemonStatus> {
+    return (await this.#reach()).request("daemon/status", {});
+  }
+
+  /** Ends every session and then the daemon, of any version. Resolves once it has gone. */
+  async stop(): Promise<StopReport> {
+    const link = await this.#reach();
+    const report = await link.request<StopReport>("daemon/stop", {});
+    await link.untilClosed();
+    return report;
+  }
+
+  /** Cancels the open calls. Sessions go on, but for private and throwaway ones. */
+  close(): void {
+    this.#closed = true;
+    this.#link?.close();
+  }
+
+  async #ask<Event>(method: string, params: object, options: RequestOptions<Event>): Promise<WireResult> {
+    const link = await this.#reach();
+    if (this.#mismatch) throw this.#mismatch;
+    return link.request(method, params, options);
+  }
+
+  #reach(): Link | Promise<Link> {
+    if (this.#closed) throw new ServiceError("disconnected", "This client is closed. Connect again.");
+    if (this.#link?.open) return this.#link;
+    this.#linking ??= this.#connect().finally(() => {
+      this.#linking = undefined;
+    });
+    return this.#linking;
+  }
+
+  async #connect(): Promise<Link> {
+    for (let attempt = 0; attempt < CONNECT_ATTEMPTS; attempt++) {
+      const link = await this.#greet();
+      if (link) {
+        this.#link = link;
+        if (this.#closed) link.close();
+        return link;
+      }
+      if (this.#options.start === false) {
+        throw new ServiceError(
+          "not_running",
+          `No daemon is running for ${this.home}. Run: ptykeep server start`,
+        );
+      }
+      ensureStateFolder(this.home);
+      await launchDaemon(this.#daemonScript, this.home, this.#caller.env);
+    }
+    throw new ServiceError(
+      "spawn",
+      `The daemon for ${this.home} takes no connections: it may have run out of file descriptors. See its daemon.log.`,
+    );
+  }
+
+  async #greet(): Promise<Link | undefined> {
+    if (!checkStateFolder(this.home)) return undefined;
+    const socket = await dial(this.home).catch((error: unknown) => {
+      throw new ServiceError(
+        "disconnected",
+        `The daemon for ${this.home} cannot be reached (${messageOf(error)}).`,
+      );
+    });
+    if (!socket) return undefined;
+    const link = new Link(socket);
+    const { name, owner, exclusive, privateSessions } = this.#options;
+    const { cwd, env } = this.#caller;
+    const hello: Hello = {
+      protocol: PROTOCOL_VERSION,
+      name,
+      owner,
+      exclusive,
+      private_sessions: privateSessions,
+      cwd,
+      env: { ...env, PTYKEEP_TOKEN: undefined } as unknown as Hello["env"],
+    };
+    this.#mismatch = undefined;
+    try {
+      await link.request("hello", hello);
+    } catch (error) {
+      if (error instanceof ServiceError && error.code === "disconnected") return undefined;
+      if (!(error instanceof ServiceError) || error.code !== "unsupported") {
+        link.close();
+        throw error;
+      }
+      // The link stays, for `status` and `stop`: whether to end its sessions is the user's choice.
+      this.#mismatch = error;
+    }
+    return link;
+  }
+}
+
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // It has been deleted, which matters only to a relative path.
+    return process.env.PWD ?? "/";
+  }
+}
+
+function failure(error: unknown): WireResult {
+  if (!(error instanceof ServiceError)) throw error;
+  const code = error.code === "not_running" || error.code === "invalid_session" ? "disconnected" : error.code;
+  return { outcome: "error", error_code: code, error: error.message };
+}

@@ -1,0 +1,50 @@
+import { fileURLToPath } from "node:url";
+import { ServiceError } from "../errors.js";
+import { daemonLogPath, type Environment } from "../state/home.js";
+
+/** Generous, for a machine under load. A daemon that fails says so at once. */
+const START_TIMEOUT_MS = 30_000;
+
+/** A small young generation keeps memory flat in a flood, for a few more short collections. */
+const NODE_FLAGS = ["--max-semi-space-size=4"];
+
+/** The daemon outlives its first client and serves others, so it gets none of that client's secrets. */
+const KEPT_VARIABLES = /^(HOME|USER|LOGNAME|PATH|TMPDIR|TZ|LD_LIBRARY_PATH|ELECTRON_RUN_AS_NODE|PTYKEEP_.+)$/;
+const DROPPED_VARIABLES = /^PTYKEEP_(TOKEN|TREE|HOME)$|PASS|SECRET/;
+
+function daemonEnvironment(home: string, env: Environment): Environment {
+  const kept = Object.entries(env).filter(
+    ([name]) => KEPT_VARIABLES.test(name) && !DROPPED_VARIABLES.test(name),
+  );
+  return { ...Object.fromEntries(kept), PTYKEEP_HOME: home };
+}
+
+/** Starts a daemon, and resolves once it, or another that won the race, is listening. */
+export async function launchDaemon(script: URL, home: string, env: Environment): Promise<void> {
+  // Loaded only now: most calls find a daemon, and the CLI pays for every import.
+  const { spawn } = await import("node:child_process");
+  const child = spawn(process.execPath, [...NODE_FLAGS, fileURLToPath(script)], {
+    cwd: "/",
+    env: daemonEnvironment(home, env),
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "pipe"],
+  });
+  child.unref();
+  // The daemon writes "ok", or why it cannot start, on descriptor 3, and closes it.
+  const pipe = child.stdio?.[3];
+  let timer: NodeJS.Timeout | undefined;
+  const report = await new Promise<string>((resolve) => {
+    let text = "";
+    timer = setTimeout(() => resolve(`It did not answer in ${START_TIMEOUT_MS / 1000} s.`), START_TIMEOUT_MS);
+    child.on("error", (error) => resolve(`${error.message}.`));
+    pipe?.on("data", (chunk) => {
+      text += chunk;
+    });
+    pipe?.on("error", () => resolve(text)).on("close", () => resolve(text));
+  });
+  clearTimeout(timer);
+  pipe?.destroy();
+  if (report === "ok") return;
+  const cause = report || `${fileURLToPath(script)} ended without a word. See ${daemonLogPath(home)}.`;
+  throw new ServiceError("spawn", `The daemon could not start. ${cause}`);
+}

@@ -1,0 +1,166 @@
+import type { Socket } from "node:net";
+import { ServiceError } from "../errors.js";
+import { encodeFrame, FrameReader } from "../wire/frames.js";
+import { MAX_FRAME_BYTES, RPC_ERRORS } from "../wire/protocol.js";
+
+/** How long a cancelled request waits for the daemon to say whether it had already finished. */
+const CANCEL_WAIT_MS = 2_000;
+
+export interface RequestOptions<Event> {
+  signal?: AbortSignal;
+  /** The next event waits for a promise, and so in the end does the daemon. */
+  onEvent?: (event: Event) => unknown;
+}
+
+interface Pending {
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+  onEvent?: (event: never) => unknown;
+  signal?: AbortSignal;
+  /** Settles when the events so far have been handled. */
+  handled?: Promise<void>;
+  release?(): void;
+}
+
+interface Message {
+  id?: number | null;
+  result?: unknown;
+  error?: { code: number; message: string };
+  method?: string;
+  params?: { id: number; event: never };
+}
+
+/** JSON-RPC on one socket. It keeps the process alive only while a request is open. */
+export class Link {
+  readonly closed: Promise<void>;
+  readonly #socket: Socket;
+  readonly #pending = new Map<number, Pending>();
+  #lastId = 0;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+    const frames = new FrameReader(8 * MAX_FRAME_BYTES, {
+      frame: (text) => this.#receive(text),
+      oversized: () => socket.destroy(),
+    });
+    socket.on("data", (chunk: Buffer) => frames.push(chunk));
+    this.closed = new Promise((resolve) => socket.on("close", () => resolve(this.#failAll())));
+  }
+
+  get open(): boolean {
+    return this.#socket.writable;
+  }
+
+  request<Result, Event = never>(
+    method: string,
+    params: object,
+    options: RequestOptions<Event> = {},
+  ): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const { signal, onEvent } = options;
+      signal?.throwIfAborted();
+      if (!this.open) throw lost();
+      const id = ++this.#lastId;
+      const frame = encodeFrame({ id, method, params });
+      if (frame.length * 3 > MAX_FRAME_BYTES && Buffer.byteLength(frame) > MAX_FRAME_BYTES) {
+        throw new ServiceError(
+          "limit",
+          `The call is over the limit of ${MAX_FRAME_BYTES} bytes a message. Put the data in a file.`,
+        );
+      }
+      const pending: Pending = { resolve: resolve as Pending["resolve"], reject, onEvent, signal };
+      if (signal) pending.release = this.#cancelOn(signal, id);
+      this.#pending.set(id, pending);
+      this.#socket.ref().write(frame);
+    });
+  }
+
+  /** Resolves once the daemon has hung up, holding the process until then. */
+  untilClosed(): Promise<void> {
+    this.#socket.ref();
+    return this.closed;
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  #cancelOn(signal: AbortSignal, id: number): () => void {
+    let timer: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      this.#notify("cancel", id);
+      timer = setTimeout(() => this.#take(id)?.reject(signal.reason), CANCEL_WAIT_MS);
+    };
+    signal.addEventListener("abort", cancel, { once: true });
+    return () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", cancel);
+    };
+  }
+
+  #notify(method: "cancel" | "ack", id: number): void {
+    if (this.open) this.#socket.write(encodeFrame({ method, params: { id } }));
+  }
+
+  #take(id: number): Pending | undefined {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    pending?.release?.();
+    if (this.#pending.size === 0) this.#socket.unref();
+    return pending;
+  }
+
+  #receive(text: string): void {
+    let message: Message;
+    try {
+      message = JSON.parse(text) ?? {};
+    } catch {
+      this.close();
+      return;
+    }
+    if (message.method === "event" && message.params) this.#deliver(message.params.id, message.params.event);
+    else if (typeof message.id === "number") this.#settle(message.id, message);
+  }
+
+  #deliver(id: number, event: never): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    const handle = async (): Promise<void> => {
+      if (pending.signal?.aborted) return;
+      try {
+        await pending.onEvent?.(event);
+        this.#notify("ack", id);
+      } catch (error) {
+        pending.onEvent = undefined;
+        this.#notify("cancel", id);
+        this.#take(id);
+        pending.reject(error);
+      }
+    };
+    pending.handled = pending.handled ? pending.handled.then(handle) : handle();
+  }
+
+  #settle(id: number, { result, error }: Message): void {
+    const pending = this.#take(id);
+    if (!pending) return;
+    if (error?.code === RPC_ERRORS.cancelled) pending.reject(pending.signal?.reason);
+    else if (error) pending.reject(refusal(error));
+    else if (pending.handled) void pending.handled.then(() => pending.resolve(result));
+    else pending.resolve(result);
+  }
+
+  #failAll(): void {
+    for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(lost());
+  }
+}
+
+function refusal({ code, message }: { code: number; message: string }): ServiceError {
+  return new ServiceError(code === RPC_ERRORS.otherProtocol ? "unsupported" : "invalid_argument", message);
+}
+
+function lost(): ServiceError {
+  return new ServiceError(
+    "disconnected",
+    "The link to the daemon closed before it answered, and the call is not repeated. Call list_sessions to see what is left.",
+  );
+}

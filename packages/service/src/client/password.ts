@@ -1,0 +1,45 @@
+import { open } from "node:fs/promises";
+import { errnoOf, ServiceError } from "../errors.js";
+import { type Environment, resolvePath } from "../state/home.js";
+
+/** Far more than any password, and an end to reading something like /dev/zero. */
+const MAX_FILE_BYTES = 64 * 1024;
+
+interface Caller {
+  env: Environment;
+  cwd: string;
+  allowed: boolean;
+}
+
+function refuse(message: string): never {
+  throw new ServiceError("invalid_argument", message);
+}
+
+async function readFirstLine(path: string): Promise<string> {
+  try {
+    const file = await open(path);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(MAX_FILE_BYTES)).finally(() => file.close());
+    return buffer.toString("utf8", 0, bytesRead).replace(/^\ufeff|\r?\n[\s\S]*/g, "");
+  } catch (error) {
+    refuse(`password_file ${path} cannot be read (${errnoOf(error)}). Check the path.`);
+  }
+}
+
+/** Turns `password_env` or `password_file` into `password`, so that the daemon reads nothing for a caller. */
+export async function resolvePassword(args: Record<string, unknown>, caller: Caller): Promise<object> {
+  const { password_env: variable, password_file: path, ...rest } = args;
+  if (variable == null && path == null) return rest;
+  if (!caller.allowed) refuse("password_env and password_file cannot be used over HTTP. Send password.");
+  if ([variable, path, rest.password].filter((source) => source != null).length > 1) {
+    refuse("More than one password was given. Give one of password, password_env and password_file.");
+  }
+  if (typeof path === "string") return { ...rest, password: await readFirstLine(resolvePath(path, caller)) };
+  if (typeof variable !== "string") refuse("password_env and password_file must be strings.");
+  const password = caller.env[variable];
+  if (typeof password !== "string") {
+    refuse(
+      `password_env names ${variable}, which is not set in this client's environment. Set it, or use password_file.`,
+    );
+  }
+  return { ...rest, password };
+}

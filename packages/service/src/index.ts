@@ -1,0 +1,27 @@
+// Front ends load this for the table and the access rules. It must not load core, ssh or jobs.
+export { ServiceError, type ServiceErrorCode } from "./errors.js";
+export {
+  type AccessOptions,
+  type AccessRules,
+  accessRules,
+  type Denial,
+  isLoopback,
+  WEBSOCKET_PROTOCOL,
+  WEBSOCKET_TOKEN_PREFIX,
+} from "./http/access.js";
+export { loadToken, type Token } from "./http/token.js";
+export { MAX_DEADLINE_S } from "./table/arguments.js";
+export { type Hints, type Operation, TOOL_SETS, type ToolSet } from "./table/operation.js";
+export { parseArguments } from "./table/parse.js";
+export {
+  argumentsSchema,
+  describeTool,
+  findOperation,
+  listTools,
+  type ObjectSchema,
+  operations,
+  resultSchema,
+  type Tool,
+} from "./table/tools.js";
+export type { ArgsOf, OperationName, ResultOf, WireResult } from "./table/types.js";
+export { MAX_FRAME_BYTES } from "./wire/protocol.js";

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { budgetArgs, nonEmpty, sessionArgs } from "../../table/arguments.js";
+import { outputBudget, toWire } from "../../table/convert.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { statusFields } from "../../table/results.js";
+
+export const readOutput = defineOperation({
+  name: "read_output",
+  description: "Page or search the full stored output of a command or job, as when a result was cut short.",
+  hints: READS,
+  toolSet: "lean",
+  args: {
+    ...sessionArgs,
+    command_id: z.int().min(0).optional().describe("Default: the latest. 0: the whole session"),
+    offset: nonEmpty.optional().describe("A next_offset, to read on"),
+    from_line: z.int().min(1).optional(),
+    tail_lines: z.int().min(1).optional(),
+    pattern: nonEmpty.optional().describe("Regex: give only matching lines"),
+    context_lines: z.int().min(0).optional(),
+    raw: z.boolean().optional().describe("Keep escape sequences"),
+    ...budgetArgs,
+  },
+  rare: ["raw"],
+  result: {
+    ...statusFields,
+    output: z.string(),
+    total_bytes: z.int(),
+    next_offset: z.string().describe("Pass it as offset to read on"),
+    command_id: z.int(),
+  },
+  async handle(args, context) {
+    const page = await context.session(args.session_id).readOutput({
+      commandId: args.command_id,
+      offset: args.offset,
+      fromLine: args.from_line,
+      tailLines: args.tail_lines,
+      pattern: args.pattern,
+      contextLines: args.context_lines,
+      raw: args.raw,
+      maxOutputBytes: outputBudget(args, context),
+    });
+    return toWire(page);
+  },
+});

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { env, nonEmpty, positiveSeconds, sessionArgs, stopArgs, waitArgs } from "../../table/arguments.js";
+import { callOptions, stopOptions, toMs, toWire } from "../../table/convert.js";
+import { DESTROYS, defineOperation } from "../../table/operation.js";
+import { outputFields } from "../../table/results.js";
+
+export const run = defineOperation({
+  name: "run",
+  description:
+    "Run a command in the session's shell; cwd and variables persist. Returns its output and exit_code the moment it ends. If it waits for input, answer with send_line, send_keys or send_password. At deadline_s it keeps running: call wait_for_shell_prompt.",
+  hints: DESTROYS,
+  toolSet: "lean",
+  args: {
+    ...sessionArgs,
+    command: z.string(),
+    timeout_s: positiveSeconds.optional().describe("Kill the command after this long"),
+    stdin: z.string().optional().describe("Its input, then EOF"),
+    separate_stderr: z.boolean().optional().describe("Give stderr apart from output"),
+    cwd: nonEmpty.optional().describe("For this command only, which then changes nothing in the shell"),
+    env: env.optional().describe("For this command only, which then changes nothing in the shell"),
+    adopt: z
+      .boolean()
+      .optional()
+      .describe("The foreground is another shell's prompt (ssh, sudo -i): run in there"),
+    ...stopArgs,
+    ...waitArgs,
+  },
+  rare: ["separate_stderr", "cwd", "env", "stdin"],
+  result: outputFields,
+  async handle(args, context) {
+    const result = await context.session(args.session_id).run(args.command, {
+      ...callOptions(args, context),
+      ...stopOptions(args),
+      // A cancelled call ends the wait, not the command.
+      signal: undefined,
+      abandon: context.signal,
+      timeoutMs: toMs(args.timeout_s),
+      stdin: args.stdin,
+      separateStderr: args.separate_stderr,
+      cwd: args.cwd,
+      env: args.env,
+      adopt: args.adopt,
+      onOutput: context.onOutput,
+    });
+    return toWire(result);
+  },
+});

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { id, readerArgs } from "../../table/arguments.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { jobSummary, statusFields } from "../../table/results.js";
+
+export const listJobs = defineOperation({
+  name: "list_jobs",
+  description: "List jobs, running and ended, of one session or of all.",
+  hints: READS,
+  toolSet: "all",
+  args: { session_id: id.optional(), ...readerArgs },
+  result: { ...statusFields, jobs: z.array(jobSummary) },
+  async handle(args, context) {
+    return { jobs: await context.jobs.list(args.session_id) };
+  },
+});

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { id, readerArgs, signal, stopArgs, waitArgs } from "../../table/arguments.js";
+import { callOptions, stopOptions, toWire } from "../../table/convert.js";
+import { DESTROYS, defineOperation } from "../../table/operation.js";
+import { jobFields, outputFields, processSummary } from "../../table/results.js";
+
+export const stopJob = defineOperation({
+  name: "stop_job",
+  description: "End a job and every process that it started.",
+  hints: DESTROYS,
+  toolSet: "standard",
+  args: {
+    job_id: id,
+    signal: signal.optional().describe("Default TERM"),
+    ...stopArgs,
+    ...waitArgs,
+    ...readerArgs,
+  },
+  rare: ["signal", "deadline_s"],
+  result: { ...outputFields, ...jobFields, killed: z.array(processSummary) },
+  async handle(args, context) {
+    const options = { ...callOptions(args, context), ...stopOptions(args) };
+    return toWire(await context.jobs.stop(args.job_id, options, args.signal));
+  },
+});

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { sessionArgs } from "../../table/arguments.js";
+import { toWire } from "../../table/convert.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { capabilities, commandSummary, sessionFields, statusFields } from "../../table/results.js";
+
+export const getMetadata = defineOperation({
+  name: "get_metadata",
+  description:
+    "Describe one session, with its recent commands and what its shell can do. Pass a command_id to read_output to see that command's output.",
+  hints: READS,
+  toolSet: "all",
+  piloty: true,
+  args: sessionArgs,
+  result: { ...sessionFields, ...statusFields, commands: z.array(commandSummary), capabilities },
+  async handle(args, context) {
+    const summary = await context.sessions.describe(args.session_id);
+    const session = context.session(args.session_id);
+    const commands = session.commands.map((command) => ({
+      command_id: command.id,
+      command: command.text,
+      started_at: new Date(command.startedAt).toISOString(),
+      duration_ms: command.durationMs,
+      cwd: command.cwd,
+      exit_code: command.exitCode,
+      exit_reason: command.exitReason,
+      signal: command.signal,
+    }));
+    return {
+      ...summary,
+      commands,
+      capabilities: toWire(session.info.capabilities),
+      attach_hint: context.sessions.attachHint(args.session_id),
+    };
+  },
+});

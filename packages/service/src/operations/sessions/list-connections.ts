@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { readerArgs } from "../../table/arguments.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { connectionSummary } from "../../table/results.js";
+
+export const listConnections = defineOperation({
+  name: "list_connections",
+  description: "List the pooled SSH connections, with their state and open channels.",
+  hints: READS,
+  toolSet: "all",
+  args: readerArgs,
+  result: { connections: z.array(connectionSummary) },
+  async handle(_args, context) {
+    return { connections: context.connections() };
+  },
+});

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { readerArgs } from "../../table/arguments.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { sessionSummary } from "../../table/results.js";
+
+export const listSessions = defineOperation({
+  name: "list_sessions",
+  description:
+    "List sessions and their jobs, with state, cwd, last command and unread output. Call it to find your way back to earlier work.",
+  hints: READS,
+  toolSet: "standard",
+  piloty: true,
+  args: readerArgs,
+  result: { sessions: z.array(sessionSummary) },
+  async handle(_args, context) {
+    return { sessions: await context.sessions.list() };
+  },
+});

@@ -1,0 +1,21 @@
+import { sessionArgs, waitArgs } from "../../table/arguments.js";
+import { callOptions, toWire } from "../../table/convert.js";
+import { defineOperation, READS } from "../../table/operation.js";
+import { outputFields } from "../../table/results.js";
+
+export const terminalRead = defineOperation({
+  name: "terminal/read",
+  description:
+    "Take this reader's unread output as it was written, prompts and all. Waits up to deadline_s for a first byte.",
+  hints: READS,
+  toolSet: "all",
+  args: { ...sessionArgs, ...waitArgs },
+  result: outputFields,
+  async handle(args, context) {
+    const options = {
+      ...callOptions(args, context),
+      maxOutputBytes: args.max_output_bytes ?? context.limits.max_output_bytes,
+    };
+    return toWire(await context.session(args.session_id).readRaw(options));
+  },
+});

@@ -1,0 +1,19 @@
+import { briefWaitArgs, nonEmpty, quietArgs, sessionArgs } from "../../table/arguments.js";
+import { BRIEF_DEADLINE_S, sendOptions, toWire } from "../../table/convert.js";
+import { DESTROYS, defineOperation } from "../../table/operation.js";
+import { outputFields } from "../../table/results.js";
+
+export const sendControl = defineOperation({
+  name: "send_control",
+  description: "Press Ctrl and a key: c interrupts, d ends input, z suspends.",
+  hints: DESTROYS,
+  toolSet: "standard",
+  piloty: true,
+  args: { ...sessionArgs, key: nonEmpty.describe("A letter, [ or esc"), ...briefWaitArgs, ...quietArgs },
+  rare: ["quiet_ms", "deadline_s"],
+  result: outputFields,
+  async handle(args, context) {
+    const options = sendOptions(args, context, BRIEF_DEADLINE_S);
+    return toWire(await context.session(args.session_id).sendControl(args.key, options));
+  },
+});

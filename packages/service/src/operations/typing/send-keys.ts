@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { quietArgs, sessionArgs, waitArgs } from "../../table/arguments.js";
+import { sendOptions, toWire } from "../../table/convert.js";
+import { DESTROYS, defineOperation } from "../../table/operation.js";
+import { outputFields } from "../../table/results.js";
+
+export const sendKeys = defineOperation({
+  name: "send_keys",
+  description: "Press keys in an editor, pager or menu, or Ctrl+C to stop a command. Returns the new screen.",
+  hints: DESTROYS,
+  toolSet: "lean",
+  args: {
+    ...sessionArgs,
+    keys: z
+      .array(z.string())
+      .min(1)
+      .describe('Such as ["Down","Enter","Esc","text::wq","Ctrl+C","F5"]. text: starts literal text'),
+    ...waitArgs,
+    ...quietArgs,
+  },
+  rare: ["quiet_ms", "deadline_s"],
+  result: outputFields,
+  async handle(args, context) {
+    const options = sendOptions(args, context);
+    return toWire(await context.session(args.session_id).sendKeys(args.keys, options));
+  },
+});

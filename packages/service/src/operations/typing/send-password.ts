@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { ServiceError } from "../../errors.js";
+import { nonEmpty, quietArgs, sessionArgs, waitArgs } from "../../table/arguments.js";
+import { sendOptions, toWire } from "../../table/convert.js";
+import { DESTROYS, defineOperation } from "../../table/operation.js";
+import { outputFields } from "../../table/results.js";
+
+export const sendPassword = defineOperation({
+  name: "send_password",
+  description:
+    "Answer a password prompt; the secret is never logged or shown. Give one of the three sources. If you have none, show the user attach_hint and call wait_for_shell_prompt.",
+  hints: DESTROYS,
+  toolSet: "lean",
+  piloty: true,
+  args: {
+    ...sessionArgs,
+    password: z.string().optional(),
+    password_env: nonEmpty.optional().describe("A variable that holds it"),
+    password_file: nonEmpty.optional().describe("A file that holds it"),
+    ...waitArgs,
+    ...quietArgs,
+  },
+  rare: ["quiet_ms", "deadline_s"],
+  result: outputFields,
+  async handle(args, context) {
+    if (args.password_env !== undefined || args.password_file !== undefined) {
+      throw new ServiceError(
+        "invalid_argument",
+        "password_env and password_file are read by the client, never by the daemon. Send password.",
+      );
+    }
+    if (args.password === undefined) {
+      throw new ServiceError(
+        "invalid_argument",
+        "No password was given. Give one of password, password_env and password_file.",
+      );
+    }
+    const options = sendOptions(args, context);
+    return toWire(await context.session(args.session_id).sendPassword(args.password, options));
+  },
+});

@@ -1,0 +1,105 @@
+import type {
+  CallOptions,
+  CloseOptions,
+  CloseResult,
+  EnvChanges,
+  Result,
+  Session,
+  StopOptions,
+} from "@ptykeep/core";
+import type { ConnectionSummary, JobSummary, SessionSummary } from "./results.js";
+
+/** All that a handler may use. Handlers import only types, so that the table loads without core. */
+export interface CallContext {
+  reader: string;
+  /** Aborts when the call is cancelled, or its client goes away. */
+  signal: AbortSignal;
+  /** Set when the caller streams. The promise holds the program back. */
+  onOutput?: (text: string) => void | Promise<void>;
+  noDeadline: boolean;
+  limits: { max_output_bytes: number };
+  /** The session or job with this id, ended or not. Throws `invalid_session`. */
+  session(id: string): KeptSession;
+  sessions: SessionService;
+  jobs: JobService;
+  connections(): ConnectionSummary[];
+}
+
+export interface KeptSession extends Session {
+  readRaw(options: CallOptions): Promise<Result>;
+  type(data: Uint8Array): void;
+}
+
+export interface Labels {
+  description?: string;
+  shell_prompt_regex?: string;
+}
+
+export interface SessionRequest extends Labels {
+  session_id?: string;
+  cwd?: string;
+  shell?: string;
+  argv?: string[];
+  env?: EnvChanges;
+  inherit_env?: boolean;
+  rc?: boolean;
+  restricted?: boolean;
+  record?: boolean;
+  rows?: number;
+  cols?: number;
+  host?: string;
+  jump?: string;
+  identity_file?: string;
+  ssh_config?: string;
+  forward_agent?: boolean;
+  connect_timeout_s?: number;
+  keepalive_s?: number;
+  credential_ttl_s?: number;
+  reconnect?: boolean;
+}
+
+export interface SessionService {
+  create(
+    request: SessionRequest,
+    options: CallOptions,
+  ): Promise<{ id: string; created: boolean; result: Result }>;
+  list(): Promise<SessionSummary[]>;
+  describe(id: string): Promise<SessionSummary>;
+  labels(id: string): Labels;
+  attachHint(id: string): string;
+  configure(id: string, labels: Labels): Labels & { session_exists: boolean };
+  restart(id: string, options: CallOptions): Promise<Result>;
+  terminate(id: string, options: CloseOptions): Promise<CloseResult>;
+  /** Writes the file, and gives its path. */
+  transcript(id: string, format: "text" | "cast"): Promise<string>;
+  deleteTranscript(id: string): void;
+}
+
+export interface JobRequest {
+  session_id: string;
+  command: string;
+  name?: string;
+  replace?: boolean;
+  cwd?: string;
+  env?: EnvChanges;
+  timeout_s?: number;
+  grace_s?: number;
+  ready_pattern?: string;
+  ready_port?: number;
+}
+
+export type JobFacts = Pick<
+  JobSummary,
+  "job_id" | "session_id" | "command" | "pid" | "started_at" | "status" | "ready"
+>;
+
+export interface JobService {
+  start(request: JobRequest, options: CallOptions): Promise<Result & JobFacts>;
+  wait(id: string, options: CallOptions): Promise<Result & JobFacts>;
+  stop(
+    id: string,
+    options: CallOptions & StopOptions,
+    signal?: string | number,
+  ): Promise<Result & CloseResult & JobFacts>;
+  list(sessionId: string | undefined): Promise<JobSummary[]>;
+}

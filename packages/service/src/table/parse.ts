@@ -1,0 +1,52 @@
+import type { z } from "zod";
+import { ServiceError } from "../errors.js";
+import { nearMiss } from "./near-miss.js";
+
+const MAX_PROBLEMS = 4;
+/** Their values may be secret, so an error never shows them. */
+const UNSHOWN = new Set<PropertyKey | undefined>(["password", "env", "stdin", "base64"]);
+
+export function quote(value: unknown): string {
+  const text = JSON.stringify(value) ?? String(value);
+  return text.length > 80 ? `${text.slice(0, 77).replace(/[\ud800-\udbff]$/, "")}...` : text;
+}
+
+function explain(
+  issue: z.core.$ZodIssue,
+  name: string,
+  known: string[],
+  given: Record<string, unknown>,
+): string[] {
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.slice(0, MAX_PROBLEMS).map((key) => {
+      const meant = nearMiss(key, known);
+      const next = meant ? `Did you mean "${meant}"?` : `It takes: ${known.join(", ")}.`;
+      return `${name} has no argument ${quote(key)}. ${next}`;
+    });
+  }
+  const argument = String(issue.path[0]);
+  if (given[argument] === undefined) return [`${name} needs the argument "${argument}".`];
+  const shown = UNSHOWN.has(argument) || issue.path.length > 1 ? "" : ` ${quote(given[argument])}`;
+  const problem = issue.message.replace(/^(Invalid input|Invalid option|Too big|Too small): /, "");
+  return [`Bad ${issue.path.join(".").slice(0, 80)}${shown}: ${problem}.`];
+}
+
+/** Checks a call's arguments, taking null as absent. Throws `invalid_argument`, naming each bad one. */
+export function parseArguments<Args extends z.ZodObject>(
+  operation: { name: string; args: Args },
+  raw: unknown,
+): z.output<Args> {
+  if (raw !== undefined && (typeof raw !== "object" || Array.isArray(raw))) {
+    throw new ServiceError("invalid_argument", `The arguments of ${operation.name} must be a JSON object.`);
+  }
+  const { shape } = operation.args;
+  const given = Object.fromEntries(
+    Object.entries(raw ?? {}).filter(([key, value]) => value !== null || !Object.hasOwn(shape, key)),
+  );
+  const parsed = operation.args.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues
+    .slice(0, MAX_PROBLEMS)
+    .flatMap((issue) => explain(issue, operation.name, Object.keys(shape), given));
+  throw new ServiceError("invalid_argument", problems.join(" "));
+}

@@ -1,0 +1,174 @@
+import { z } from "zod";
+
+export const outcome = z.enum([
+  "success",
+  "deadline_exceeded",
+  "eof",
+  "error",
+  "invalid_session",
+  "terminated",
+]);
+
+export const errorCode = z.enum([
+  "invalid_argument",
+  "busy",
+  "conflict",
+  "not_a_shell",
+  "foreground_changed",
+  "unsupported",
+  "limit",
+  "spawn",
+  "host_key",
+  "auth",
+  "disconnected",
+  "internal",
+]);
+
+export const terminalState = z.enum([
+  "ready",
+  "running",
+  "password",
+  "confirm",
+  "repl",
+  "editor",
+  "pager",
+  "unknown",
+]);
+
+export const exitReason = z.enum([
+  "exited",
+  "not_found",
+  "not_executable",
+  "signaled",
+  "timed_out",
+  "cancelled",
+  "suspended",
+  "lost",
+]);
+
+const time = z.string().describe("ISO 8601");
+
+export const commonFields = {
+  outcome: outcome.describe("How the call went. A command that exits 1 is a success"),
+  error: z.string().optional().describe("The cause, and the next step"),
+  error_code: errorCode.optional(),
+  notices: z.array(z.string()).optional().describe("What happened since this reader's last result"),
+};
+
+const stateFields = {
+  terminal_state: terminalState.nullable().describe("Null once the session has ended"),
+  state_reason: z.string().describe("The evidence for the state"),
+  waiting_for_input: z.boolean().optional(),
+  foreground: z.string().optional().describe("The foreground program's name"),
+};
+
+export const statusFields = {
+  ...stateFields,
+  attach_hint: z.string().describe("A command with which a person joins the session"),
+};
+
+export const exitFields = {
+  exit_code: z.int().optional(),
+  exit_reason: exitReason.optional(),
+  signal: z.string().optional(),
+};
+
+export const processSummary = z
+  .strictObject({ pid: z.int(), command: z.string() })
+  .meta({ title: "Process" });
+
+export const outputFields = {
+  ...statusFields,
+  ...exitFields,
+  output: z.string().describe("What is new to this reader, as text"),
+  output_truncated: z.boolean(),
+  dropped_bytes: z.int(),
+  screen: z.string().describe("What a full-screen program or a menu shows"),
+  highlighted: z.array(z.string()).describe("The screen's selected rows"),
+  stderr: z.string().describe("With separate_stderr"),
+  cwd: z.string(),
+  host: z.string(),
+  command_id: z.int(),
+  duration_ms: z.number(),
+  survivors: z.array(processSummary).describe("What was spared, or could not be ended"),
+};
+
+export const sizeFields = { rows: z.int(), cols: z.int() };
+
+export const commandSummary = z
+  .strictObject({
+    command_id: z.int(),
+    command: z.string(),
+    started_at: time,
+    duration_ms: z.number().optional(),
+    cwd: z.string().optional(),
+    ...exitFields,
+  })
+  .meta({ title: "Command" });
+
+export const jobFields = {
+  job_id: z.string(),
+  session_id: z.string().describe("The session that started it"),
+  command: z.string(),
+  pid: z.int().optional(),
+  started_at: time,
+  status: z.enum(["running", "exited"]),
+  ready: z.boolean().optional().describe("Whether ready_pattern or ready_port was met"),
+  ...exitFields,
+};
+
+export const jobSummary = z
+  .strictObject({ ...jobFields, ...stateFields, unread_bytes: z.int() })
+  .meta({ title: "Job" });
+
+export const sessionFields = {
+  session_id: z.string(),
+  alive: z.boolean(),
+  terminated: z.boolean(),
+  description: z.string().optional(),
+  cwd: z.string().optional(),
+  host: z.string().optional(),
+  pid: z.int().optional(),
+  shell: z.string().optional().describe("The shell's kind. Absent for any other program"),
+  program: z.string().optional().describe("The shell or program as it was asked for"),
+  ...sizeFields,
+  started_at: time,
+  last_activity_at: time,
+  shell_prompt_regex: z.string().optional(),
+  ...stateFields,
+  owner: z.string().describe("The client that opened it"),
+  last_command: z.string().optional(),
+  app_active: z.boolean().describe("A command is running"),
+  active_command: z.string().optional(),
+  unread_bytes: z.int(),
+  jobs: z.array(jobSummary),
+  ...exitFields,
+};
+
+export const sessionSummary = z.strictObject(sessionFields).meta({ title: "SessionSummary" });
+
+export const capabilities = z
+  .strictObject({
+    marks: z.boolean(),
+    job_control: z.boolean(),
+    aliases: z.boolean(),
+    functions: z.boolean(),
+    input_probe: z.boolean(),
+    signals: z.boolean(),
+  })
+  .meta({ title: "Capabilities" });
+
+export const connectionSummary = z
+  .strictObject({ host: z.string(), state: z.string(), channels: z.int().describe("How many are open") })
+  .meta({ title: "Connection" });
+
+export type Outcome = z.output<typeof outcome>;
+export type SessionSummary = z.output<typeof sessionSummary>;
+export type JobSummary = z.output<typeof jobSummary>;
+export type CommandSummary = z.output<typeof commandSummary>;
+export type ConnectionSummary = z.output<typeof connectionSummary>;
+export type ProcessSummary = z.output<typeof processSummary>;
+export type StateFields = z.output<z.ZodObject<typeof stateFields>>;
+export type ExitFields = z.output<z.ZodObject<typeof exitFields>>;
+export type CommonResult = z.output<z.ZodObject<typeof commonFields>>;
+export type OutputResult = Partial<z.output<z.ZodObject<typeof commonFields & typeof outputFields>>>;

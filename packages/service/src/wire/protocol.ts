@@ -1,0 +1,88 @@
+import type { ExitFields, ProcessSummary, SessionSummary, StateFields } from "../table/results.js";
+
+/** Rises only when an older client could no longer be served. See docs/protocol.md. */
+export const PROTOCOL_VERSION = 1;
+
+/** Room for the largest command, even if JSON takes six bytes for each of its own. */
+export const MAX_FRAME_BYTES = 32 * 1024 * 1024;
+
+/** How many events of one request may be unacknowledged. More hides latency; fewer holds less memory. */
+export const EVENT_WINDOW = 8;
+
+export const RPC_ERRORS = {
+  parse: -32700,
+  invalidRequest: -32600,
+  unknownMethod: -32601,
+  invalidParams: -32602,
+  otherProtocol: -32001,
+  cancelled: -32800,
+} as const;
+
+export type RequestId = number | string;
+
+export interface Hello {
+  protocol: number;
+  /** The front end, which is also the default reader. */
+  name: string;
+  owner?: string;
+  env: Record<string, string>;
+  cwd: string;
+  exclusive?: boolean;
+  private_sessions?: boolean;
+}
+
+/** The `_meta` member of a call's params. */
+export interface CallMeta {
+  stream?: boolean;
+  no_deadline?: boolean;
+  throwaway?: boolean;
+}
+
+export interface DaemonStatus {
+  pid: number;
+  version: string;
+  protocol: number;
+  started_at: string;
+  /** How many are alive. */
+  sessions: number;
+  jobs: number;
+  clients: number;
+  home: string;
+  log: string;
+  rss_bytes: number;
+  limits: Record<string, number>;
+}
+
+export interface StopReport {
+  pid: number;
+  /** The ids of the sessions and jobs that were alive. */
+  sessions: string[];
+  jobs: string[];
+  killed: ProcessSummary[];
+  survivors: ProcessSummary[];
+}
+
+export interface ViewRequest {
+  session_id: string;
+  /** `raw` (the default) is for a terminal; `text` is what results give. */
+  format?: "raw" | "text";
+  /** The `offset` of the last event seen, or 0 for all that is stored. Default: the present. */
+  offset?: number;
+}
+
+export type ViewEvent =
+  /** Raw only: reset the terminal, give it this size, and write `data`. Comes first, and after falling far behind. */
+  | { type: "screen"; data: string; offset: number; rows: number; cols: number }
+  | { type: "output"; data: string; offset: number }
+  /** Output that was no longer stored when this viewer reached it. */
+  | { type: "gap"; dropped_bytes: number; offset: number }
+  /** At the start, and at each change. */
+  | ({ type: "status" } & StateFields)
+  | { type: "resize"; rows: number; cols: number }
+  /** The last event. */
+  | ({ type: "end"; terminated: boolean } & ExitFields);
+
+export interface SessionsEvent {
+  type: "sessions";
+  sessions: SessionSummary[];
+}

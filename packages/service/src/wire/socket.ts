@@ -1,0 +1,46 @@
+import { closeSync, existsSync, mkdtempSync, openSync, rmSync, symlinkSync } from "node:fs";
+import { createConnection, type Socket } from "node:net";
+import { join } from "node:path";
+import { errnoOf } from "../errors.js";
+import { SOCKET_NAME } from "../state/home.js";
+
+/** A socket's address holds 104 bytes on macOS and 108 on Linux, and a longer one is silently cut. */
+const MAX_ADDRESS_BYTES = 100;
+
+/** Calls `use` with a path to `folder/name` that fits a socket's address, and is valid until it settles. */
+export async function withSocketPath<T>(
+  folder: string,
+  name: string,
+  use: (path: string) => Promise<T>,
+): Promise<T> {
+  const path = join(folder, name);
+  if (Buffer.byteLength(path) <= MAX_ADDRESS_BYTES) return use(path);
+  if (process.env.PTYKEEP_NO_PROC !== "1" && existsSync("/proc/self/fd")) {
+    const descriptor = openSync(folder, "r");
+    return use(`/proc/self/fd/${descriptor}/${name}`).finally(() => closeSync(descriptor));
+  }
+  // Not os.tmpdir(), which may be as long as the path that did not fit.
+  const shortcut = mkdtempSync("/tmp/ptykeep-");
+  try {
+    symlinkSync(folder, join(shortcut, "to"));
+    return await use(join(shortcut, "to", name));
+  } finally {
+    rmSync(shortcut, { recursive: true, force: true });
+  }
+}
+
+/** Connects to the folder's daemon. Undefined when none is listening. */
+export async function dial(home: string): Promise<Socket | undefined> {
+  try {
+    return await withSocketPath(home, SOCKET_NAME, open);
+  } catch (error) {
+    if (["ENOENT", "ECONNREFUSED", "ENOTSOCK", "ECONNRESET"].includes(errnoOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+function open(path: string): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const socket: Socket = createConnection(path, () => resolve(socket)).on("error", reject);
+  });
+}
