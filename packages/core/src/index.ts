@@ -1,5 +1,6 @@
 export { type ErrorCode, PtykeepError } from "./errors.js";
 export type * from "./host/host.js";
+export { type LocalHostOptions, localHost } from "./host/local/local-host.js";
 export type { Session, SessionInfo } from "./session/api.js";
 export type * from "./session/options.js";
 export type * from "./session/results.js";

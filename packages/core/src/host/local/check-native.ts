@@ -1,0 +1,29 @@
+import { PtykeepError } from "../../errors.js";
+import { endTrees } from "../../processes/end-trees.js";
+import type { TerminalExit } from "../host.js";
+import { localHost } from "./local-host.js";
+import { openTerminal } from "./open-terminal.js";
+import { chooseSystem } from "./os/choose.js";
+
+/** Loads the native modules and runs a program on a terminal. Rejects with what to do when that fails. */
+export async function checkNative(): Promise<void> {
+  const spec = {
+    argv: ["/bin/sh", "-c", "test -t 0"],
+    cwd: "/",
+    env: {},
+    inheritEnv: false,
+    rows: 24,
+    cols: 80,
+  };
+  const terminal = await openTerminal(spec, {}, chooseSystem());
+  const exit = await new Promise<TerminalExit>((resolve) =>
+    terminal.listen({ data: () => {}, exit: resolve }),
+  );
+  await endTrees(localHost(), [terminal.tree]);
+  if (exit.code === 0) return;
+  throw new PtykeepError(
+    "spawn",
+    `A test program on a new terminal ended with ${exit.signal ?? `code ${exit.code}`}. ` +
+      "Check that /bin/sh runs and /dev/pts is mounted, or install ptykeep again.",
+  );
+}

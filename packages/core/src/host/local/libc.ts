@@ -1,0 +1,88 @@
+import { constants } from "node:os";
+import type Koffi from "koffi";
+import { IS_LINUX, loadNative } from "./native.js";
+
+interface Libc {
+  errno(): number;
+  read(fd: number, into: Uint8Array, length: number): number;
+  write(fd: number, from: Uint8Array, length: number): number;
+  poll(fds: Int32Array, count: number, timeoutMs: number): number;
+  fcntl(fd: number, command: number, type: "int", value: number): number;
+  tcgetattr(fd: number, termios: Uint8Array): number;
+  tcsetattr(fd: number, when: number, termios: Uint8Array): number;
+  tcgetpgrp(fd: number): number;
+  getpgid(pid: number): number;
+  getsid(pid: number): number;
+  getrlimit(resource: number, limits: BigUint64Array): number;
+  setrlimit(resource: number, limits: BigUint64Array): number;
+}
+
+const F_SETFD = 2;
+const FD_CLOEXEC = 1;
+const POLLIN = 1;
+const TCSANOW = 0;
+
+/** Byte offsets and bits in `struct termios`, whose flag words are 32 bits on Linux and 64 on macOS. */
+const TERMIOS = IS_LINUX
+  ? { iflag: 0, lflag: 12, IXON: 0x400, ICANON: 0x2, ECHO: 0x8 }
+  : { iflag: 0, lflag: 24, IXON: 0x200, ICANON: 0x100, ECHO: 0x8 };
+
+const termios = Buffer.alloc(256);
+let loaded: Libc | undefined;
+
+/** The system calls that Node lacks, or answers with an exception where that is the common case. */
+export function libc(): Libc {
+  if (loaded) return loaded;
+  const koffi = loadNative<typeof Koffi>("koffi");
+  const library = koffi.load(null);
+  loaded = {
+    errno: () => koffi.errno(),
+    read: library.func("long read(int, void *, size_t)"),
+    write: library.func("long write(int, const void *, size_t)"),
+    poll: library.func("int poll(void *, unsigned long, int)"),
+    fcntl: library.func("int fcntl(int, int, ...)"),
+    tcgetattr: library.func("int tcgetattr(int, void *)"),
+    tcsetattr: library.func("int tcsetattr(int, int, const void *)"),
+    tcgetpgrp: library.func("int tcgetpgrp(int)"),
+    getpgid: library.func("int getpgid(int)"),
+    getsid: library.func("int getsid(int)"),
+    getrlimit: library.func("int getrlimit(int, void *)"),
+    setrlimit: library.func("int setrlimit(int, const void *)"),
+  };
+  return loaded;
+}
+
+/** Whether the call that just failed may work later. */
+export function shouldRetry(): boolean {
+  const errno = libc().errno();
+  return errno === constants.errno.EAGAIN || errno === constants.errno.EINTR;
+}
+
+export function closeOnExec(fd: number): void {
+  libc().fcntl(fd, F_SETFD, "int", FD_CLOEXEC);
+}
+
+/** On a Linux tty this first completes the delivery of typed bytes, which wakes their reader. */
+export function hasInput(fd: number): boolean {
+  const entry = Int32Array.of(fd, POLLIN);
+  return libc().poll(entry, 1, 0) > 0 && (((entry[1] ?? 0) >> 16) & POLLIN) !== 0;
+}
+
+export interface TtyModes {
+  echo: boolean;
+  canonical: boolean;
+}
+
+export function readModes(fd: number): TtyModes | undefined {
+  if (libc().tcgetattr(fd, termios) !== 0) return undefined;
+  const flags = termios.readUInt32LE(TERMIOS.lflag);
+  return { echo: (flags & TERMIOS.ECHO) !== 0, canonical: (flags & TERMIOS.ICANON) !== 0 };
+}
+
+/** Turns flow control off, since one stray Ctrl-S would freeze the output, and the echo if asked. */
+export function setInitialModes(fd: number, { echo }: { echo: boolean }): void {
+  if (libc().tcgetattr(fd, termios) !== 0) return;
+  termios.writeInt32LE(termios.readInt32LE(TERMIOS.iflag) & ~TERMIOS.IXON, TERMIOS.iflag);
+  if (!echo) termios.writeInt32LE(termios.readInt32LE(TERMIOS.lflag) & ~TERMIOS.ECHO, TERMIOS.lflag);
+  libc().tcsetattr(fd, TCSANOW, termios);
+}

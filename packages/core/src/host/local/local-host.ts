@@ -1,0 +1,72 @@
+import type { Foreground, Host, SignalName, SignalTarget, Terminal } from "../host.js";
+import { homeOf, inheritedEnv, utf8Locale } from "./environment.js";
+import { execScript } from "./exec.js";
+import { createFolder } from "./folder.js";
+import { isListening } from "./listening.js";
+import { openTerminal } from "./open-terminal.js";
+import { chooseSystem } from "./os/choose.js";
+import { busy } from "./os/proc-foreground.js";
+import type { System } from "./os/system.js";
+import { systemError } from "./system-error.js";
+import { LocalTerminal } from "./terminal.js";
+import { kill, treeMembers } from "./tree-members.js";
+
+export interface LocalHostOptions {
+  /** The environment that terminals start from, less its launcher's variables. Default: this process's. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** False does without /proc, as on macOS. Default: true, unless `PTYKEEP_NO_PROC` is 1. */
+  proc?: boolean;
+}
+
+/** This machine. */
+export function localHost(options: LocalHostOptions = {}): Host {
+  const env = inheritedEnv(options.env ?? process.env);
+  const system = chooseSystem(options.proc);
+  return {
+    name: undefined,
+    connect: async () => ({
+      env,
+      home: homeOf(env),
+      utf8Locale: utf8Locale(),
+      hasShell: true,
+      inputProbe: system.seesReads,
+    }),
+    openTerminal: (spec) => openTerminal(spec, env, system),
+    exec: (script, execOptions) => execScript(script, env, execOptions),
+    createFolder: (files) => createFolder(files, env),
+    probe: (terminal) => probe(terminal, system),
+    listProcesses: async (trees) =>
+      trees.length === 0 ? [] : treeMembers(await system.table().catch(explain("list processes")), trees),
+    signal: (targets, signal) => signalTargets(targets, signal, system).catch(explain(`send ${signal}`)),
+    isListening,
+  };
+}
+
+async function probe(terminal: Terminal, system: System): Promise<Foreground | undefined> {
+  if (!(terminal instanceof LocalTerminal) || !terminal.tty) return undefined;
+  // Out of descriptors, say, the kernel cannot be asked, and the caller has the screen to go by.
+  const found = await system.foreground(terminal.tty).catch(() => undefined);
+  if (!found || found.wait === "none") return found;
+  if (terminal.queuedBytes > 0) return busy(found);
+  if (found.wait !== "unknown" || found.asleep) terminal.drain();
+  return found;
+}
+
+async function signalTargets(
+  targets: readonly SignalTarget[],
+  signal: SignalName,
+  system: System,
+): Promise<void> {
+  const births = await system.births(targets.flatMap((target) => ("pid" in target ? [target.pid] : [])));
+  for (const target of targets) {
+    if ("pid" in target) {
+      if (births.get(target.pid) === target.birth) kill(target.pid, signal);
+    } else if (target.group > 0) kill(-target.group, signal);
+  }
+}
+
+function explain(action: string): (error: unknown) => never {
+  return (error) => {
+    throw systemError(action, error);
+  };
+}

@@ -1,0 +1,76 @@
+import { closeSync, constants, openSync } from "node:fs";
+import { PtykeepError } from "../../errors.js";
+import type { TerminalSpec } from "../host.js";
+import { checkLaunch } from "./check-launch.js";
+import { type Env, terminalEnv } from "./environment.js";
+import { treeMayBeEmpty, watchTree } from "./leftovers.js";
+import { libc, setInitialModes } from "./libc.js";
+import { type Forked, forkPty, loadPty } from "./node-pty.js";
+import type { System } from "./os/system.js";
+import { systemError } from "./system-error.js";
+import { LocalTerminal } from "./terminal.js";
+import { newMarker, withLimitMark } from "./tree-marks.js";
+import { kill } from "./tree-members.js";
+
+/** The birth of a program that ended before it could be looked at. It matches no process. */
+const ALREADY_GONE = "gone";
+
+export async function openTerminal(spec: TerminalSpec, base: Env, system: System): Promise<LocalTerminal> {
+  const marker = newMarker();
+  const launch = { ...spec, env: terminalEnv(base, spec, marker) };
+  checkLaunch(launch);
+  loadPty();
+  libc();
+
+  let terminal: LocalTerminal | undefined;
+  let forked: Forked;
+  try {
+    forked = withLimitMark(marker, () =>
+      forkPty(launch, (exit) => {
+        treeMayBeEmpty();
+        terminal?.ended(exit);
+      }),
+    );
+  } catch (error) {
+    throw explainFailedFork(error);
+  }
+
+  const tree = { pid: forked.pid, birth: ALREADY_GONE, marker };
+  try {
+    setInitialModes(forked.master, { echo: spec.echo ?? true });
+    terminal = new LocalTerminal(forked, tree);
+    tree.birth = (await system.births([tree.pid])).get(tree.pid) ?? ALREADY_GONE;
+    watchTree(tree, system);
+    return terminal;
+  } catch (error) {
+    kill(forked.pid, "SIGKILL");
+    terminal?.close();
+    throw systemError("open a terminal", error);
+  }
+}
+
+/** node-pty does not say why it failed, so this takes the same first steps to see which one does. */
+function explainFailedFork(cause: unknown): PtykeepError {
+  const opened: number[] = [];
+  try {
+    for (const path of ["/dev/ptmx", "/dev/null"])
+      opened.push(openSync(path, constants.O_RDWR | constants.O_NOCTTY));
+  } catch (error) {
+    if (!/^E(?:NOSPC|NXIO|AGAIN)$/.test((error as NodeJS.ErrnoException).code ?? "")) {
+      return systemError("open a terminal", error);
+    }
+    return new PtykeepError(
+      "limit",
+      "Cannot open a terminal: the system is out of pseudo-terminals. Close some sessions, or raise " +
+        "kernel.pty.max (kern.tty.ptmx_max on macOS).",
+      { cause },
+    );
+  } finally {
+    for (const fd of opened) closeSync(fd);
+  }
+  return new PtykeepError(
+    "spawn",
+    `Cannot start a process: ${(cause as Error).message} Check free memory, and the limit on processes (ulimit -u).`,
+    { cause },
+  );
+}

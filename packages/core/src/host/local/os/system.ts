@@ -1,0 +1,41 @@
+import type { Foreground } from "../../host.js";
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  session: number;
+  /** The foreground group of its terminal, if it has one. */
+  foregroundGroup: number;
+  birth: string;
+  zombie: boolean;
+  ignoresHangUp: boolean;
+}
+
+/** The processes at one moment. What costs more to learn is asked for one process at a time. */
+export interface ProcessTable {
+  rows: readonly ProcessRow[];
+  command(row: ProcessRow): string;
+  /** The marker that it inherited, if any. */
+  marker(row: ProcessRow): string | undefined;
+}
+
+export interface Tty {
+  master: number;
+  slave: number;
+  path: string;
+  /** The terminal's first program. */
+  leader: number;
+}
+
+/** All that differs between a system with /proc and one without. */
+export interface System {
+  readonly seesReads: boolean;
+  /** The births of those of these processes that exist. */
+  births(pids: readonly number[]): Promise<Map<number, string>>;
+  table(): Promise<ProcessTable>;
+  /** For a process that is exiting, and can await nothing. */
+  tableNow(): ProcessTable;
+  /** Uses the tty's descriptors only before it first yields. */
+  foreground(tty: Tty): Promise<Foreground | undefined>;
+}

@@ -1,0 +1,117 @@
+import type { ProcessTree, Size, Terminal, TerminalExit, TerminalListener } from "../host.js";
+import { checkSize } from "./check-launch.js";
+import { Master } from "./master.js";
+import { type Forked, resizePty } from "./node-pty.js";
+import type { Tty } from "./os/system.js";
+import { WriteQueue } from "./write-queue.js";
+
+/** How long after a hang-up the program's own ending is awaited. One that ignores it has none to report. */
+const HANG_UP_WAIT_MS = 1000;
+
+export class LocalTerminal implements Terminal {
+  readonly tree: ProcessTree;
+  readonly #slavePath: string;
+  readonly #master: Master;
+  readonly #queue: WriteQueue;
+  #listener: TerminalListener | undefined;
+  /** Drained before there was a listener, or while it was being called. */
+  readonly #undelivered: Buffer[] = [];
+  #delivering = false;
+  #exit: TerminalExit | undefined;
+  #exitReported = false;
+  #hangUpTimer: NodeJS.Timeout | undefined;
+
+  constructor(forked: Forked, tree: ProcessTree) {
+    this.tree = tree;
+    this.#slavePath = forked.slavePath;
+    this.#master = new Master(forked, (chunk) => this.#received(chunk));
+    this.#queue = new WriteQueue((data) => this.#master.writeSome(data));
+  }
+
+  get queuedBytes(): number {
+    return this.#queue.bytes;
+  }
+
+  /** Undefined once the terminal has ended. Its descriptors are good only until the next `await`. */
+  get tty(): Tty | undefined {
+    const { fd, slave } = this.#master;
+    if (fd === undefined || slave === undefined) return undefined;
+    return { master: fd, slave, path: this.#slavePath, leader: this.tree.pid };
+  }
+
+  listen(listener: TerminalListener): void {
+    this.#listener = listener;
+    this.#master.resume();
+    // Not from inside this call: the caller may still be setting up.
+    queueMicrotask(() => this.#deliver());
+  }
+
+  write(data: Uint8Array): void {
+    this.#queue.write(data);
+  }
+
+  discardQueued(): void {
+    this.#queue.clear();
+  }
+
+  resize(size: Size): void {
+    checkSize(size);
+    const { fd } = this.#master;
+    if (fd !== undefined) resizePty(fd, size);
+  }
+
+  pause(): void {
+    this.#master.pause();
+  }
+
+  resume(): void {
+    if (this.#listener) this.#master.resume();
+  }
+
+  drain(): void {
+    if (this.#listener) this.#master.drain();
+  }
+
+  close(): void {
+    if (this.#exit || this.#hangUpTimer) return;
+    this.#hangUpTimer = setTimeout(() => this.ended({}), HANG_UP_WAIT_MS);
+    this.#free();
+  }
+
+  /** Takes the news that the program has ended. Children that still hold the terminal are hung up on. */
+  ended(exit: TerminalExit): void {
+    if (this.#exit) return;
+    clearTimeout(this.#hangUpTimer);
+    this.#free();
+    this.#exit = exit;
+    this.#deliver();
+  }
+
+  #free(): void {
+    this.#queue.clear();
+    this.#master.drain();
+    this.#master.close();
+  }
+
+  #received(chunk: Buffer): void {
+    this.#undelivered.push(chunk);
+    // Output is a sign that the program has read, and so made room.
+    this.#queue.flush();
+    this.#deliver();
+  }
+
+  #deliver(): void {
+    const listener = this.#listener;
+    if (!listener || this.#delivering) return;
+    this.#delivering = true;
+    try {
+      for (let chunk = this.#undelivered.shift(); chunk; chunk = this.#undelivered.shift())
+        listener.data(chunk);
+    } finally {
+      this.#delivering = false;
+    }
+    if (!this.#exit || this.#exitReported) return;
+    this.#exitReported = true;
+    listener.exit(this.#exit);
+  }
+}

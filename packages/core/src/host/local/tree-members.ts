@@ -1,0 +1,56 @@
+import type { ProcessInfo, ProcessTree, SignalName } from "../host.js";
+import type { ProcessRow, ProcessTable } from "./os/system.js";
+import { NO_TREE } from "./tree-marks.js";
+
+/** Enough to recognise a process by, in a result that may list hundreds. */
+const MAX_COMMAND_LENGTH = 500;
+
+/** The live processes of these trees: by birth, by marker, by session and by descent. */
+export function treeMembers(table: ProcessTable, trees: readonly ProcessTree[]): ProcessInfo[] {
+  const markers = new Set(trees.map((tree) => tree.marker));
+  const births = new Set(trees.map((tree) => `${tree.pid} ${tree.birth}`));
+  const leaders = new Set(trees.map((tree) => tree.pid));
+  const markerOf = new Map(table.rows.map((row) => [row, table.marker(row)]));
+  const isRoot = (row: ProcessRow): boolean => births.has(`${row.pid} ${row.birth}`);
+  const proven = table.rows.filter((row) => isRoot(row) || markers.has(markerOf.get(row) ?? ""));
+
+  // A session's number is free for reuse once it is empty, so it counts only while it holds a proven member.
+  const sessions = new Set(proven.map((row) => row.session).filter((session) => leaders.has(session)));
+  const members = new Set([...proven, ...table.rows.filter((row) => sessions.has(row.session))]);
+
+  const children = new Map<number, ProcessRow[]>();
+  for (const row of table.rows) {
+    const siblings = children.get(row.parent);
+    if (siblings) siblings.push(row);
+    else children.set(row.parent, [row]);
+  }
+  for (const member of members) {
+    if (markerOf.get(member) === NO_TREE) continue;
+    for (const child of children.get(member.pid) ?? [])
+      if (markerOf.get(child) !== NO_TREE) members.add(child);
+  }
+
+  return [...members]
+    .filter((row) => !row.zombie && row.pid !== process.pid)
+    .map((row) => ({
+      pid: row.pid,
+      parent: row.parent,
+      group: row.group,
+      birth: row.birth,
+      command: table.command(row).slice(0, MAX_COMMAND_LENGTH),
+      foreground: sessions.has(row.session) && row.group === row.foregroundGroup,
+      detached: !isRoot(row) && (!sessions.has(row.session) || row.ignoresHangUp),
+    }));
+}
+
+/** Signals a process, or a group by its negated number. One that is gone or another user's is passed over. */
+export function kill(target: number, signal: SignalName): void {
+  // 0 would be our own group, 1 is init, and -1 is everyone.
+  if (!Number.isInteger(target) || Math.abs(target) <= 1) return;
+  try {
+    process.kill(target, signal);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "ESRCH" && code !== "EPERM") throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Host, ProcessTree, SignalName } from "../host/host.js";
+import type { CloseResult } from "../session/results.js";
+import { announceTreeEnded } from "./ended-trees.js";
+import { escalate } from "./escalate.js";
+import { Sweep } from "./sweep.js";
+
+export interface EndTreesOptions {
+  signal?: SignalName;
+  graceMs?: number;
+  escalate?: boolean;
+  /** Spare the processes that used `nohup` or `setsid`, and list them as survivors. */
+  keepDetached?: boolean;
+}
+
+/** Ends all that these terminals started. `signal` is the last one that it took. */
+export async function endTrees(
+  host: Host,
+  trees: readonly ProcessTree[],
+  options: EndTreesOptions = {},
+): Promise<CloseResult & { signal: SignalName }> {
+  const sweep = new Sweep(host, trees, options.keepDetached ?? false);
+  try {
+    const { stopped, signal } = await escalate({
+      ...options,
+      send: (next) => sweep.send(next),
+      done: (waitMs) => sweep.done(waitMs),
+    });
+    if (stopped) for (const tree of trees) announceTreeEnded(tree.marker);
+    return { ...sweep.result(), signal };
+  } finally {
+    await sweep.releaseShells();
+  }
+}

@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Host, ProcessInfo, ProcessTree, SignalName } from "../host/host.js";
+import type { CloseResult, ProcessSummary } from "../session/results.js";
+import { isInteractiveShell } from "./shells.js";
+
+/** Looks begin 1 ms apart and slow to this: a later answer, against a listing's cost. */
+const MAX_PAUSE_MS = 50;
+
+const STOP_SIGNALS: readonly SignalName[] = ["SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU"];
+
+/**
+ * One ending of some process trees.
+ *
+ * An interactive shell ignores SIGTERM, and would go on with its line once its command died. A hang-up
+ * ends it, but it passes that on to its jobs, which lose their grace. So it is held with SIGSTOP while
+ * its children end, and hung up after them.
+ */
+export class Sweep {
+  readonly #host: Host;
+  readonly #trees: readonly ProcessTree[];
+  readonly #keepDetached: boolean;
+  /** Everything that has been a target, under its latest command line. */
+  readonly #seen = new Map<string, ProcessInfo>();
+  readonly #signalled = new Set<string>();
+  readonly #held = new Map<string, ProcessInfo>();
+  #targets: ProcessInfo[] = [];
+  #spared: ProcessInfo[] = [];
+  #signal: SignalName = "SIGTERM";
+
+  constructor(host: Host, trees: readonly ProcessTree[], keepDetached: boolean) {
+    this.#host = host;
+    this.#trees = trees;
+    this.#keepDetached = keepDetached;
+  }
+
+  async send(signal: SignalName): Promise<void> {
+    this.#signal = signal;
+    await this.#list();
+    if (signal === "SIGKILL") return this.#kill();
+    const shells = this.#shellsToHold();
+    for (const shell of shells) this.#held.set(keyOf(shell), shell);
+    await this.#signalAll(shells, "SIGSTOP");
+    await this.#ask(this.#targets.filter((target) => !this.#held.has(keyOf(target))));
+  }
+
+  async done(waitMs: number): Promise<boolean> {
+    const deadline = performance.now() + waitMs;
+    for (let pauseMs = 1; this.#targets.length > 0; pauseMs = Math.min(pauseMs * 1.5, MAX_PAUSE_MS)) {
+      const leftMs = deadline - performance.now();
+      if (leftMs <= 0) return false;
+      await sleep(Math.min(pauseMs, leftMs));
+      await this.#list();
+      if (this.#signal === "SIGKILL") await this.#kill();
+      else if (await this.#followUp()) pauseMs = 1;
+    }
+    return true;
+  }
+
+  /** Lets the shells go on whose children would not end. */
+  async releaseShells(): Promise<void> {
+    const held = this.#targets.filter((target) => this.#held.has(keyOf(target)));
+    await this.#signalAll(held, "SIGCONT");
+  }
+
+  result(): CloseResult {
+    const survivors = [...this.#targets, ...this.#spared];
+    const alive = new Set(survivors.map(keyOf));
+    const killed = [...this.#seen.values()].filter((info) => !alive.has(keyOf(info)));
+    return { killed: summarize(killed), survivors: summarize(survivors) };
+  }
+
+  async #list(): Promise<void> {
+    const [first] = this.#trees;
+    if (!first) return;
+    // A process that was known only through its parent must not drop out of sight when that dies.
+    const known = this.#targets
+      .filter(({ pid }) => !this.#trees.some((tree) => tree.pid === pid))
+      .map(({ pid, birth }) => ({ pid, birth, marker: first.marker }));
+    const all = await this.#host.listProcesses([...this.#trees, ...known]);
+    const isSpared = (info: ProcessInfo): boolean =>
+      this.#keepDetached && info.detached && !this.#seen.has(keyOf(info));
+    this.#spared = all.filter(isSpared);
+    this.#targets = all.filter((info) => !isSpared(info));
+    for (const target of this.#targets) {
+      // A dying process has already lost its arguments.
+      const earlier = this.#signalled.has(keyOf(target)) ? this.#seen.get(keyOf(target)) : undefined;
+      this.#seen.set(keyOf(target), earlier ?? target);
+    }
+  }
+
+  /** Not a shell under another program: `script` and `su` stop themselves when their child stops. */
+  #shellsToHold(): ProcessInfo[] {
+    const byPid = new Map(this.#targets.map((target) => [target.pid, target]));
+    const parents = new Set(this.#targets.map((target) => target.parent));
+    const onlyShellsAbove = (info: ProcessInfo | undefined): boolean =>
+      !info || (isPromptShell(info) && onlyShellsAbove(byPid.get(info.parent)));
+    return this.#targets.filter((target) => parents.has(target.pid) && onlyShellsAbove(target));
+  }
+
+  /**
+   * Asks the shells whose children have gone, and newcomers that nothing else will end. A newcomer with
+   * a running parent may be that parent's clean-up, and is left to finish.
+   */
+  async #followUp(): Promise<boolean> {
+    const parents = new Set(this.#targets.map((target) => target.parent));
+    const running = new Set(
+      this.#targets.filter((target) => !this.#held.has(keyOf(target))).map((target) => target.pid),
+    );
+    const due = this.#targets.filter((target) => {
+      if (this.#held.has(keyOf(target))) return !parents.has(target.pid);
+      return !this.#signalled.has(keyOf(target)) && !running.has(target.parent);
+    });
+    await this.#ask(due);
+    return due.length > 0;
+  }
+
+  async #ask(targets: readonly ProcessInfo[]): Promise<void> {
+    await this.#signalAll(targets, this.#signal);
+    await this.#signalAll(targets.filter(isPromptShell), "SIGHUP");
+    // A stopped process takes no signal until it runs.
+    if (!STOP_SIGNALS.includes(this.#signal)) await this.#signalAll(targets, "SIGCONT");
+    for (const target of targets) {
+      this.#signalled.add(keyOf(target));
+      this.#held.delete(keyOf(target));
+    }
+  }
+
+  async #kill(): Promise<void> {
+    for (const target of this.#targets) this.#signalled.add(keyOf(target));
+    await this.#signalAll(this.#targets, "SIGKILL");
+  }
+
+  async #signalAll(targets: readonly ProcessInfo[], signal: SignalName): Promise<void> {
+    if (targets.length === 0) return;
+    await this.#host.signal(
+      targets.map(({ pid, birth }) => ({ pid, birth })),
+      signal,
+    );
+  }
+}
+
+/** A subshell has its shell's command line, but takes SIGTERM, and in a pipeline leads no group. */
+function isPromptShell(info: ProcessInfo): boolean {
+  return info.group === info.pid && isInteractiveShell(info.command);
+}
+
+function keyOf(info: ProcessInfo): string {
+  return `${info.pid} ${info.birth}`;
+}
+
+function summarize(processes: readonly ProcessInfo[]): ProcessSummary[] {
+  return processes.map(({ pid, command }) => ({ pid, command })).sort((a, b) => a.pid - b.pid);
+}
