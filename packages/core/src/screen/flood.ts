@@ -1,0 +1,43 @@
+const LF = 0x0a;
+const CR = 0x0d;
+const ESC = 0x1b;
+const SGR_FINAL = 0x6d;
+
+/** Parameters of up to this many characters fit in a number, which is a much cheaper key than a string. */
+const MAX_NUMERIC_KEY_LENGTH = 14;
+
+/**
+ * Where plain output can be cut so that `lines` line feeds follow, or 0 if nowhere.
+ * The cut is at a carriage return, after which the cursor's column no longer depends on what came before.
+ */
+export function findCut(plain: Buffer, lines: number): number {
+  let index = plain.length;
+  for (let found = 0; found < lines; index--) {
+    if (index === 0) return 0;
+    if (plain[index - 1] === LF) found++;
+  }
+  return Math.max(0, plain.lastIndexOf(CR, index));
+}
+
+/**
+ * The colour sequences that leave a terminal as this plain output would: those since the last reset.
+ * Each only assigns, so of several that are the same the last is enough.
+ */
+export function coloursOf(plain: Buffer): string {
+  const seen = new Set<number | string>();
+  const colours: string[] = [];
+  for (let start = plain.lastIndexOf(ESC); start >= 0; start--) {
+    if (plain[start] !== ESC) continue;
+    let last = start + 2;
+    let number = 0;
+    for (; (plain[last] as number) <= 0x3b; last++) number = number * 13 + (plain[last] as number) - 0x2f;
+    if (plain[last] !== SGR_FINAL) continue;
+    const key = last - start - 2 <= MAX_NUMERIC_KEY_LENGTH ? number : plain.toString("latin1", start, last);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const sequence = plain.toString("latin1", start, last + 1);
+    colours.push(sequence);
+    if (/^.\[0*[;m]/.test(sequence)) break;
+  }
+  return colours.reverse().join("");
+}

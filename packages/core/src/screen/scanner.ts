@@ -1,0 +1,143 @@
+/** An escape sequence or a shift, and its place in the stream. */
+export interface Sequence {
+  /** What follows ESC, less a string's terminator: `[6n`, `]11;?`, `(B`. Empty if it was cut off or is too long. */
+  text: string;
+  start: number;
+  end: number;
+}
+
+/** Longer than any query or mode change. A longer sequence is passed on unread. */
+export const MAX_SEQUENCE_LENGTH = 1024;
+
+const BEL = 0x07;
+const SHIFT_OUT = 0x0e;
+const SHIFT_IN = 0x0f;
+const CAN = 0x18;
+const SUB = 0x1a;
+const ESC = 0x1b;
+/** The first byte of every C1 control in UTF-8. */
+export const C1_LEAD = 0xc2;
+
+const ENDS_TEXT = new Uint8Array(256);
+for (const byte of [SHIFT_OUT, SHIFT_IN, ESC, C1_LEAD]) ENDS_TEXT[byte] = 1;
+
+const PLAIN_SEQUENCE = /^\[[0-9:;]*[mKG]$/;
+
+type State = "text" | "escape" | "csi" | "string" | "string-escape";
+
+/**
+ * Finds the sequences in a stream, wherever it is split, at a small part of the cost of emulating them.
+ * It passes over plain output: text, colours, and moves and erasures within a line.
+ */
+export class Scanner {
+  readonly #onSequence: (sequence: Sequence) => void;
+  #state: State = "text";
+  #text = "";
+  #start = 0;
+  #offset = 0;
+  #afterLead = false;
+
+  constructor(onSequence: (sequence: Sequence) => void) {
+    this.#onSequence = onSequence;
+  }
+
+  /** Where the unfinished sequence began, if there is one. */
+  get openAt(): number | undefined {
+    return this.#state === "text" ? undefined : this.#start;
+  }
+
+  push(bytes: Uint8Array): void {
+    for (let index = 0; index < bytes.length; index++) {
+      if (this.#state === "text" && !this.#afterLead) {
+        index = skipPlain(bytes, index);
+        if (index === bytes.length) break;
+      }
+      this.#step(bytes[index] as number, this.#offset + index);
+    }
+    this.#offset += bytes.length;
+  }
+
+  #step(byte: number, at: number): void {
+    const isC1 = this.#afterLead && byte >= 0x80 && byte <= 0x9f;
+    if (this.#afterLead && !isC1) this.#take(C1_LEAD, at - 1);
+    this.#afterLead = byte === C1_LEAD;
+    if (isC1) {
+      // A C1 control is another spelling of ESC and a letter.
+      this.#take(ESC, at - 1);
+      this.#take(byte - 0x40, at);
+    } else if (!this.#afterLead) this.#take(byte, at);
+  }
+
+  #take(byte: number, at: number): void {
+    if (this.#state === "string-escape") {
+      const terminates = byte === 0x5c;
+      this.#finish(terminates ? at + 1 : at - 1);
+      if (terminates) return;
+      this.#open(at - 1);
+    }
+    if (this.#state === "text") {
+      if (byte === ESC) this.#open(at);
+      else if (byte === SHIFT_OUT || byte === SHIFT_IN)
+        this.#onSequence({ text: String.fromCharCode(byte), start: at, end: at + 1 });
+    } else if (byte === CAN || byte === SUB) this.#abort(at + 1);
+    else if (this.#state === "string") this.#takeInString(byte, at);
+    else this.#takeInControl(byte, at);
+  }
+
+  #takeInString(byte: number, at: number): void {
+    if (byte === ESC) this.#state = "string-escape";
+    else if (byte === BEL && this.#text[0] === "]") this.#finish(at + 1);
+    else if (byte >= 0x20) this.#collect(byte);
+  }
+
+  #takeInControl(byte: number, at: number): void {
+    if (byte === ESC) {
+      this.#abort(at);
+      this.#open(at);
+    } else if (byte >= 0x80) this.#abort(at + 1);
+    else if (byte >= 0x20 && byte !== 0x7f) {
+      this.#collect(byte);
+      if (this.#text === "[") this.#state = "csi";
+      else if (this.#text.length === 1 && "]PX^_".includes(this.#text)) this.#state = "string";
+      else if (byte >= (this.#state === "csi" ? 0x40 : 0x30)) this.#finish(at + 1);
+    }
+  }
+
+  #open(at: number): void {
+    this.#state = "escape";
+    this.#start = at;
+    this.#text = "";
+  }
+
+  #collect(byte: number): void {
+    if (this.#text.length < MAX_SEQUENCE_LENGTH) this.#text += String.fromCharCode(byte);
+  }
+
+  #abort(end: number): void {
+    this.#text = "";
+    this.#finish(end);
+  }
+
+  #finish(end: number): void {
+    const length = end - this.#start;
+    const text = length > MAX_SEQUENCE_LENGTH ? "" : this.#text;
+    this.#state = "text";
+    if (length === text.length + 1 && PLAIN_SEQUENCE.test(text)) return;
+    this.#onSequence({ text, start: this.#start, end });
+  }
+}
+
+/** The index of the first byte that is not certainly plain. Every byte of a flood goes through this loop. */
+function skipPlain(bytes: Uint8Array, from: number): number {
+  const length = bytes.length;
+  let index = from;
+  for (;;) {
+    while (index < length && ENDS_TEXT[bytes[index] as number] === 0) index++;
+    if (index + 2 >= length || bytes[index] !== ESC || bytes[index + 1] !== 0x5b) return index;
+    let last = index + 2;
+    let byte = bytes[last] as number;
+    while (byte >= 0x30 && byte <= 0x3b && last + 1 < length) byte = bytes[++last] as number;
+    if (byte !== 0x6d && byte !== 0x4b && byte !== 0x47) return index;
+    index = last + 1;
+  }
+}

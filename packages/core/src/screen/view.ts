@@ -1,0 +1,101 @@
+import type { IBufferLine, Terminal } from "@xterm/headless";
+import { findHighlights, type Highlight } from "./highlights.js";
+import { findMenuChoice } from "./menu.js";
+import { type Modes, modesOf } from "./modes.js";
+import { rowTexts, type Span, spansOf } from "./rows.js";
+
+/** Longer than any prompt, and short enough that no pattern is slow on it. */
+const MAX_PROMPT_LENGTH = 500;
+
+/** What recognisers read. Each part is worked out when it is first read, so use a view before the next write. */
+export interface ScreenView {
+  readonly modes: Modes;
+  /** Every row, less its trailing spaces. */
+  readonly lines: readonly string[];
+  readonly cursorX: number;
+  readonly cursorY: number;
+  /** The cursor's line up to the cursor, with wrapped rows joined. */
+  readonly beforeCursor: string;
+  /** The selected row of a menu at the cursor, if there is one. */
+  readonly menuRow: number | undefined;
+  readonly highlights: readonly Highlight[];
+}
+
+export interface ViewSource {
+  /** With every mode change parsed, which after plain output costs nothing. */
+  withModes(): Terminal;
+  withCells(): Terminal;
+}
+
+export class LazyView implements ScreenView {
+  readonly #source: ViewSource;
+  readonly #spans: Span[][] = [];
+  #modes: Modes | undefined;
+  #lines: string[] | undefined;
+  #beforeCursor: string | undefined;
+  #menu: { row: number | undefined } | undefined;
+  #highlights: Highlight[] | undefined;
+
+  constructor(source: ViewSource) {
+    this.#source = source;
+  }
+
+  get modes(): Modes {
+    this.#modes ??= modesOf(this.#source.withModes());
+    return this.#modes;
+  }
+
+  get lines(): readonly string[] {
+    this.#lines ??= rowTexts(this.#source.withCells().buffer.active);
+    return this.#lines;
+  }
+
+  get cursorX(): number {
+    const terminal = this.#source.withCells();
+    // After a full row, xterm.js puts the cursor past the last column.
+    return Math.min(terminal.buffer.active.cursorX, terminal.cols - 1);
+  }
+
+  get cursorY(): number {
+    return this.#source.withCells().buffer.active.cursorY;
+  }
+
+  get beforeCursor(): string {
+    if (this.#beforeCursor === undefined) {
+      const buffer = this.#source.withCells().buffer.active;
+      let y = buffer.cursorY;
+      let text = this.#line(y).translateToString(false, 0, buffer.cursorX);
+      while (y > 0 && this.#line(y).isWrapped && text.length < MAX_PROMPT_LENGTH)
+        text = this.#line(--y).translateToString(true) + text;
+      this.#beforeCursor = text.slice(-MAX_PROMPT_LENGTH);
+    }
+    return this.#beforeCursor;
+  }
+
+  get menuRow(): number | undefined {
+    const { lines, cursorY, modes } = this;
+    this.#menu ??= { row: findMenuChoice({ ...modes, lines, cursorY, spans: (y) => this.#spansOf(y) }) };
+    return this.#menu.row;
+  }
+
+  get highlights(): readonly Highlight[] {
+    if (!this.#highlights) {
+      const { lines, menuRow: row, modes } = this;
+      const rows = lines.map((_, y) => this.#spansOf(y));
+      const found = findHighlights(rows, modes.altScreen || modes.cursorHidden);
+      if (row !== undefined && !found.some((highlight) => highlight.row === row))
+        found.push({ row, text: (lines[row] as string).trim() });
+      this.#highlights = found.sort((a, b) => a.row - b.row);
+    }
+    return this.#highlights;
+  }
+
+  #line(y: number): IBufferLine {
+    return this.#source.withCells().buffer.active.getLine(y) as IBufferLine;
+  }
+
+  #spansOf(y: number): Span[] {
+    this.#spans[y] ??= spansOf(this.#line(y), this.#source.withCells().buffer.active.getNullCell());
+    return this.#spans[y];
+  }
+}

@@ -1,0 +1,122 @@
+// Every use of xterm.js's private fields is in this file.
+import unicode11 from "@xterm/addon-unicode11";
+import headless, { type IBufferLine, type IFunctionIdentifier, type Terminal } from "@xterm/headless";
+import type { Size } from "../host/host.js";
+
+/** More than any real grapheme. xterm.js would let one cell collect combining marks without end. */
+const MAX_CELL_LENGTH = 32;
+
+export type RowText = Pick<IBufferLine, "isWrapped" | "translateToString">;
+
+interface CoreBuffer {
+  scrollTop: number;
+  scrollBottom: number;
+  savedX: number;
+  savedY: number;
+  ybase: number;
+  lines: { get(index: number): RowText & { _combined: Record<string, string> } };
+}
+
+interface Core {
+  _inputHandler: {
+    parse(text: string): void;
+    _parser: {
+      currentState: number;
+      registerCsiHandler(id: IFunctionIdentifier, handler: (params: { params: Int32Array }) => boolean): void;
+    };
+  };
+  _bufferService: { buffer: CoreBuffer; buffers: { normal: CoreBuffer }; scroll(...args: unknown[]): void };
+  _charsetService: { glevel: number; charset: unknown; _charsets: unknown[] };
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" };
+}
+
+/** What the public interface does not show. Rows and columns count from 0. */
+export interface HiddenState {
+  inSequence: boolean;
+  cursorHidden: boolean;
+  mouseEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS";
+  /** Letters are drawn as something else, such as lines. */
+  charsetChanged: boolean;
+  shiftedOut: boolean;
+  region: Region | undefined;
+  normalRegion: Region | undefined;
+  savedCursor: { x: number; y: number };
+}
+
+interface Region {
+  top: number;
+  bottom: number;
+}
+
+function coreOf(terminal: Terminal): Core {
+  return (terminal as unknown as { _core: Core })._core;
+}
+
+/** A terminal with no scrollback of its own. `onScrollOut` sees each row as it leaves the normal screen. */
+export function createTerminal(size: Size, onScrollOut: (row: RowText, next: RowText) => void): Terminal {
+  const terminal = new headless.Terminal({
+    rows: size.rows,
+    cols: size.cols,
+    scrollback: 0,
+    allowProposedApi: true,
+    logLevel: "off",
+  });
+  terminal.loadAddon(new unicode11.Unicode11Addon());
+  terminal.unicode.activeVersion = "11";
+
+  const service = coreOf(terminal)._bufferService;
+  const scroll = service.scroll.bind(service);
+  service.scroll = (attributes, isWrapped): void => {
+    const { buffer } = service;
+    if (buffer === service.buffers.normal && buffer.scrollTop === 0)
+      onScrollOut(buffer.lines.get(0), buffer.lines.get(1));
+    scroll(attributes, isWrapped);
+  };
+  return terminal;
+}
+
+/** Parses before it returns, which the public `write` does not. */
+export function parseNow(terminal: Terminal, text: string): void {
+  coreOf(terminal)._inputHandler.parse(text);
+}
+
+/**
+ * Runs before xterm.js's own handler, which is skipped on true and sees any change to the parameters.
+ * The public hook gives only a copy, and hides window operations.
+ */
+export function interceptCsi(
+  terminal: Terminal,
+  id: IFunctionIdentifier,
+  handler: (params: Int32Array) => boolean,
+): void {
+  coreOf(terminal)._inputHandler._parser.registerCsiHandler(id, ({ params }) => handler(params));
+}
+
+export function trimLongCells(terminal: Terminal, row: number): void {
+  const { buffer } = coreOf(terminal)._bufferService;
+  const cells = buffer.lines.get(buffer.ybase + row)._combined;
+  for (const column in cells) {
+    const text = cells[column] as string;
+    if (text.length > MAX_CELL_LENGTH)
+      cells[column] = [...text.slice(0, MAX_CELL_LENGTH)].slice(0, -1).join("");
+  }
+}
+
+export function hiddenState(terminal: Terminal): HiddenState {
+  const core = coreOf(terminal);
+  const { buffer, buffers } = core._bufferService;
+  const charsets = core._charsetService;
+  const regionOf = ({ scrollTop: top, scrollBottom: bottom }: CoreBuffer): Region | undefined =>
+    top === 0 && bottom === terminal.rows - 1 ? undefined : { top, bottom };
+  return {
+    inSequence: core._inputHandler._parser.currentState !== 0,
+    cursorHidden: core.coreService.isCursorHidden,
+    mouseEncoding: core.coreMouseService.activeEncoding,
+    charsetChanged: charsets.charset !== undefined || charsets._charsets[0] !== undefined,
+    shiftedOut: charsets.glevel !== 0,
+    region: regionOf(buffer),
+    normalRegion: regionOf(buffers.normal),
+    savedCursor: { x: buffers.normal.savedX, y: buffers.normal.savedY },
+  };
+}

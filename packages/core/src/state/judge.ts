@@ -1,0 +1,169 @@
+import type { Foreground } from "../host/host.js";
+import type { ScreenView } from "../screen/view.js";
+import type { TerminalState } from "../session/results.js";
+import { kindOfProgram, type ProgramKind } from "./programs.js";
+import { RECOGNISERS, type Recogniser, type Scene } from "./recognisers.js";
+
+export interface Evidence {
+  /** Undefined when the kernel cannot be asked at all. */
+  foreground: Foreground | undefined;
+  view: ScreenView;
+  /** The time since the last output or input. */
+  quietMs: number;
+  /** The cursor's line matches the session's `shell_prompt_regex`. */
+  matchesPromptRegex: boolean;
+  /** Something was drawn since the command began or since the last input. */
+  freshScreen: boolean;
+  /** Inside an adopted shell, where the kernel sees only the relay. */
+  relayed: boolean;
+}
+
+export interface Verdict {
+  state: TerminalState;
+  waiting: boolean;
+  /** Goes to a model with every result, so it is short. */
+  reason: string;
+  program?: string;
+  /** The kernel bears it out. */
+  certain: boolean;
+  /** A full-screen program or a menu is up. */
+  showScreen: boolean;
+  /** After this much more quiet, the same evidence means waiting. */
+  recheckInMs?: number;
+}
+
+/** The silence after which a prompt counts without the kernel. Shorter mistakes a pause in mid-line; longer slows each turn. */
+const PROMPT_QUIET_MS = 120;
+/** The same for what only may be a prompt. */
+const WEAK_QUIET_MS = 250;
+
+/** What the kernel says about the program that drew the screen, which behind a relay is nothing. */
+type Wait = Foreground["wait"] | "relayed";
+
+/** A wait that the evidence suggests, and the silence that it takes to believe it. */
+interface Finding extends Pick<Recogniser, "state" | "showScreen"> {
+  reason: string;
+  quietMs: number;
+  certain: boolean;
+}
+
+/** Says whether the foreground program waits for input, and for what. A marked prompt never gets here. */
+export function judge(evidence: Evidence): Verdict {
+  const { foreground, view, quietMs } = evidence;
+  const kind = foreground && kindOfProgram(foreground.program);
+  const wait = waitOf(evidence, kind);
+  const name = foreground?.program || "the program";
+  const program = foreground?.program ? { program: foreground.program } : {};
+  const busy = wait === "none" || (wait === "unknown" && foreground?.asleep === false);
+  const finding = busy ? undefined : find(evidence, { wait, kind, name });
+
+  if (finding && quietMs >= finding.quietMs) {
+    const { state, reason, certain } = finding;
+    const showScreen = finding.showScreen ?? view.modes.altScreen;
+    return { state, waiting: state !== "ready", reason, ...program, certain, showScreen };
+  }
+  return {
+    state: "running",
+    waiting: false,
+    reason: whyRunning(wait, name),
+    ...program,
+    certain: wait === "none",
+    showScreen: finding?.showScreen ?? (view.modes.altScreen || kind === "monitor"),
+    ...(finding && { recheckInMs: Math.ceil(finding.quietMs - quietMs) }),
+  };
+}
+
+function waitOf({ foreground, relayed }: Evidence, kind: ProgramKind | undefined): Wait {
+  if (!foreground) return "unknown";
+  const { wait, canonical, echo } = foreground;
+  if (kind === "multiplexer") return canonical ? wait : "relayed";
+  if (wait === "none" || !(relayed || kind === "relay" || kind === "reading-relay")) return wait;
+  // A relay asks its own questions, such as for a password, before it makes the terminal raw.
+  const asksItself = canonical === true && (echo === false || (wait === "read" && kind !== "reading-relay"));
+  return asksItself ? wait : "relayed";
+}
+
+function find(
+  evidence: Evidence,
+  about: { wait: Wait; kind: ProgramKind | undefined; name: string },
+): Finding | undefined {
+  const { foreground, freshScreen, matchesPromptRegex } = evidence;
+  const { wait, kind, name } = about;
+  const scene = sceneOf(evidence, wait, kind);
+  // A shell polls its terminal only to read a line, as in `read -t 5`.
+  const reads = wait === "read" || (wait === "poll" && kind === "shell" && foreground?.canonical === true);
+  const certain = reads || wait === "poll";
+  const kernel = `${name} ${reads ? "reads" : "polls"} the terminal`;
+  const seen = RECOGNISERS.find((recogniser) => recogniser.matches({ ...scene, reading: reads }));
+
+  if (matchesPromptRegex && freshScreen)
+    return {
+      state: "ready",
+      reason: "inferred from shell_prompt_regex",
+      quietMs: certain ? 0 : PROMPT_QUIET_MS,
+      certain: false,
+    };
+
+  const hidesLine = wait !== "relayed" && foreground?.echo === false && foreground.canonical === true;
+  // A REPL or a shell can be run with echo off, and a dev server can turn it off.
+  if (
+    hidesLine &&
+    seen?.state !== "repl" &&
+    seen?.state !== "ready" &&
+    (wait !== "poll" || reads || scene.prompt !== "")
+  ) {
+    const reason = certain ? `${kernel} with echo off` : "inferred from echo being off";
+    return {
+      state: "password",
+      reason,
+      quietMs: certain || scene.prompt !== "" ? 0 : WEAK_QUIET_MS,
+      certain,
+    };
+  }
+  if (seen) {
+    const { state, sees, weak, showScreen } = seen;
+    if (!certain) {
+      const reason = `inferred from ${sees} and silence`;
+      return { state, showScreen, reason, quietMs: weak ? WEAK_QUIET_MS : PROMPT_QUIET_MS, certain };
+    }
+    const reason = state === "ready" ? `inferred: ${kernel} at ${sees}` : `${kernel}, showing ${sees}`;
+    return {
+      state,
+      showScreen,
+      reason,
+      quietMs: weak && !reads ? WEAK_QUIET_MS : 0,
+      certain: state !== "ready",
+    };
+  }
+  if (reads) return { state: "unknown", reason: kernel, quietMs: 0, certain };
+  // `read -t 5 -n 1`. The silence tells it from a spinner that looks for a key between frames.
+  if (wait === "poll" && kind === "shell")
+    return { state: "unknown", reason: kernel, quietMs: WEAK_QUIET_MS, certain };
+  return undefined;
+}
+
+function sceneOf(
+  { foreground, view, freshScreen }: Evidence,
+  wait: Wait,
+  kind: ProgramKind | undefined,
+): Omit<Scene, "reading"> {
+  const hidden = wait === "relayed" || !foreground?.program;
+  const canonical = wait === "relayed" ? undefined : foreground?.canonical;
+  const prompt = freshScreen ? view.beforeCursor : "";
+  const isBelowText = freshScreen && prompt === "" && view.lines[view.cursorY] === "";
+  return {
+    view,
+    prompt,
+    lineAbove: isBelowText ? (view.lines[view.cursorY - 1] ?? "") : "",
+    fresh: freshScreen,
+    kind: hidden && kind !== "multiplexer" ? undefined : kind,
+    hidden,
+    raw: canonical === undefined ? undefined : !canonical,
+  };
+}
+
+function whyRunning(wait: Wait, name: string): string {
+  if (wait === "none") return `${name} is not reading the terminal`;
+  if (wait === "poll") return `inferred: ${name} accepts keys but shows no prompt`;
+  return wait === "relayed" ? `inferred: no quiet prompt behind ${name}` : "inferred: no quiet prompt";
+}

@@ -1,0 +1,40 @@
+/** What a program's name says about its waits. To teach ptykeep a program, add its name here. */
+export type ProgramKind =
+  | "shell"
+  | "repl"
+  | "editor"
+  | "pager"
+  /** Draws a whole screen, with or without the alternate one. */
+  | "monitor"
+  /** Polls the terminal for another program, whatever that one does. Its own questions are plain reads. */
+  | "relay"
+  /** A relay that keeps a thread blocked in a read, as Go programs do. */
+  | "reading-relay"
+  /** A relay that has handed the terminal to its server, and keeps the alternate screen up. */
+  | "multiplexer";
+
+const NAMES: Record<ProgramKind, string> = {
+  shell: "sh bash rbash zsh fish dash ash busybox ksh mksh oksh yash csh tcsh nu elvish xonsh pwsh",
+  repl: "python pypy ipython node deno bun irb pry lua luajit php ghci iex erl julia r guile sbcl ocaml jshell gdb lldb sqlite duckdb psql mysql mariadb redis-cli mongosh bc sftp ftp",
+  editor: "vi vim nvim view vimdiff nano rnano pico emacs mg micro hx helix kak joe mcedit editor",
+  pager: "less more most pager man info",
+  monitor: "top htop btop atop",
+  relay: "ssh autossh sshpass mosh-client telnet script sudo su doas run0 socat nc ncat picocom minicom",
+  "reading-relay": "docker docker-compose podman nerdctl kubectl oc lxc incus session-manager-plugin",
+  multiplexer: "tmux screen zellij",
+};
+
+const KINDS = new Map(
+  Object.entries(NAMES).flatMap(([kind, names]) =>
+    names.split(" ").map((name) => [name, kind as ProgramKind] as const),
+  ),
+);
+
+/** Takes names as systems give them: `-bash`, `python3.13`, `vim.basic`, `emacs-nox`, `tmux: client`. */
+export function kindOfProgram(program: string): ProgramKind | undefined {
+  const name = program.toLowerCase().replace(/^.*\/|^-/, "");
+  return (
+    KINDS.get(name) ??
+    KINDS.get(name.replace(/(?:-?\d[\d.]*[a-z]?|\.(?:basic|tiny|nox|gtk3?)|-nox|:.*)$/, ""))
+  );
+}
