@@ -35,6 +35,9 @@ importers:
       koffi:
         specifier: ^3.3.6
         version: 3.3.6
+      light-my-request:
+        specifier: 6.6.0
+        version: 6.6.0
       node-pty:
         specifier: 1.2.0-beta.19
         version: 1.2.0-beta.19
@@ -57,9 +60,18 @@ importers:
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
+      '@types/ssh2':
+        specifier: ^1.15.6
+        version: 1.15.6
       '@types/ws':
         specifier: ^8.18.1
         version: 8.18.2
+      '@xterm/addon-fit':
+        specifier: ^0.11.0
+        version: 0.11.0
+      '@xterm/xterm':
+        specifier: ^6.0.0
+        version: 6.0.0
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -105,6 +117,9 @@ importers:
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
+      light-my-request:
+        specifier: 6.6.0
+        version: 6.6.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7

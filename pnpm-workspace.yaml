@@ -13,5 +13,5 @@ ignoredBuiltDependencies:
   - ssh2
 
 overrides:
-  # Later versions need Node 22.
+  # Fastify needs it, and later versions need Node 22. Overrides do not reach users, so the manifests pin it too.
   light-my-request: 6.6.0

@@ -1,27 +1,28 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { ROOT, readManifest, SOURCE_CONDITION } from "./scripts/lib/workspace.js";
+import { constants, ROOT, SHELL_SCRIPT, sourceEntries } from "./scripts/lib/workspace.js";
 
 export default defineConfig({
   plugins: [
     {
       name: "shell-scripts-as-text",
       load: (id) =>
-        /\.(sh|bash|zsh|fish)$/.test(id)
-          ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}`
-          : null,
+        SHELL_SCRIPT.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null,
     },
   ],
-  define: { PTYKEEP_VERSION: JSON.stringify(readManifest(ROOT).version) },
+  define: constants(),
   // In any package's tests, `ptykeep` is the built product and `@ptykeep/*` is the source.
   resolve: {
     alias: [
       { find: /^ptykeep$/, replacement: join(ROOT, "dist/index.js") },
       { find: /^ptykeep\/(.+)$/, replacement: join(ROOT, "dist/$1.js") },
+      ...[...sourceEntries()].map(([name, source]) => ({
+        find: new RegExp(`^${name}$`),
+        replacement: source,
+      })),
     ],
   },
-  ssr: { resolve: { conditions: [SOURCE_CONDITION, "node"] } },
   test: {
     include: ["{packages,apps}/*/test/**/*.test.ts", "test/**/*.test.ts"],
     // These take minutes and need a registry: `npm run test:install` runs them.

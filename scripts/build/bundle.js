@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import { build } from "esbuild";
-import { ROOT, readManifest, SCOPE, sourceEntries } from "../lib/workspace.js";
+import { constants, ROOT, SCOPE, sourceEntries } from "../lib/workspace.js";
 
 /**
  * @typedef {object} Bundle
- * @property {Map<string, Uint8Array | string>} files Contents by path inside `dist/`.
+ * @property {Map<string, string>} files Contents by path inside `dist/`.
  * @property {string[]} inputs The files that went in, relative to the root.
  */
 
@@ -27,6 +27,7 @@ function workspaceSources() {
     name: "workspace-sources",
     setup(bundler) {
       bundler.onResolve({ filter: new RegExp(`^${SCOPE}`) }, ({ path }) => {
+        if (bundler.initialOptions.external?.includes(`${SCOPE}*`)) return { external: true };
         const source = entries.get(path);
         return source ? { path: source } : undefined;
       });
@@ -35,74 +36,61 @@ function workspaceSources() {
 }
 
 /**
- * The settings that all code for Node is compiled with.
- * @param {{ external: string[] }} options
- * @returns {import("esbuild").BuildOptions}
+ * @param {Record<string, string>} entries Source files, relative to the root, by the name of their output.
+ * @param {import("esbuild").BuildOptions} options
+ * @returns {Promise<Bundle>}
  */
-export function nodeOptions({ external }) {
-  return {
+async function bundle(entries, options) {
+  const { outputFiles, metafile } = await build({
+    entryPoints: Object.entries(entries)
+      .filter(([, source]) => existsSync(join(ROOT, source)))
+      .map(([out, source]) => ({ in: source, out })),
     absWorkingDir: ROOT,
+    outdir: OUT,
     bundle: true,
-    platform: "node",
     format: "esm",
-    target: "node20",
-    // A package's ES modules can be shaken; its CommonJS cannot.
-    mainFields: ["module", "main"],
     tsconfig: join(ROOT, "tsconfig.base.json"),
-    define: { PTYKEEP_VERSION: JSON.stringify(readManifest(ROOT).version) },
-    external,
-    plugins: external.includes(`${SCOPE}*`) ? [] : [workspaceSources()],
+    define: constants(),
+    plugins: [workspaceSources()],
     logLevel: "warning",
-  };
+    ...options,
+    write: false,
+    metafile: true,
+  });
+  const files = new Map(outputFiles.map(({ path, text }) => [relative(OUT, path), text]));
+  return { files, inputs: Object.keys(metafile.inputs) };
 }
 
 /**
  * Bundles entries into one flat folder. What they share goes into chunks, so that each class exists once,
  * and `new URL("./daemon.js", import.meta.url)` is right from whichever file holds it.
- * @param {{ entries: Record<string, string>, external: string[] }} options
+ * @param {Record<string, string>} entries
+ * @param {{ external: string[] }} options
  * @returns {Promise<Bundle>}
  */
-export async function bundleForNode({ entries, external }) {
-  const present = Object.entries(entries).filter(([, source]) => existsSync(join(ROOT, source)));
-  const { outputFiles, metafile } = await build({
-    ...nodeOptions({ external }),
-    entryPoints: present.map(([out, source]) => ({ in: source, out })),
-    outdir: OUT,
+export async function bundleForNode(entries, { external }) {
+  const { files, inputs } = await bundle(entries, {
+    platform: "node",
+    target: "node20",
+    // A package's ES modules can be shaken; its CommonJS cannot.
+    mainFields: ["module", "main"],
     splitting: true,
     chunkNames: "chunk-[hash]",
-    write: false,
-    metafile: true,
+    external,
   });
-  /** @type {Bundle["files"]} */
-  const files = new Map();
-  for (const { path, text } of outputFiles) {
-    const needsRequire = text.includes("var __require = ");
-    files.set(path.slice(OUT.length + 1), needsRequire ? REQUIRE_BANNER + text : text);
+  for (const [name, text] of files) {
+    if (text.includes("var __require = ")) files.set(name, REQUIRE_BANNER + text);
   }
-  return { files, inputs: Object.keys(metafile.inputs) };
+  return { files, inputs };
 }
 
 /**
  * Bundles the page for people as `page/index.html`, `page/main.js` and `page/main.css`.
- * @param {string} dir Its sources, relative to the root.
  * @returns {Promise<Bundle>}
  */
-export async function bundlePage(dir) {
-  if (!existsSync(join(ROOT, dir, "main.ts"))) return { files: new Map(), inputs: [] };
-  const { outputFiles, metafile } = await build({
-    ...nodeOptions({ external: [] }),
-    platform: "browser",
-    target: "es2022",
-    mainFields: ["browser", "module", "main"],
-    entryPoints: [join(dir, "main.ts")],
-    outdir: join(OUT, "page"),
-    loader: { ".svg": "dataurl" },
-    minify: true,
-    write: false,
-    metafile: true,
-  });
-  /** @type {Bundle["files"]} */
-  const files = new Map(outputFiles.map(({ path, contents }) => [path.slice(OUT.length + 1), contents]));
-  files.set("page/index.html", readFileSync(join(ROOT, dir, "index.html")));
-  return { files, inputs: Object.keys(metafile.inputs) };
+export function bundlePage() {
+  return bundle(
+    { "page/index": "apps/http/page/index.html", "page/main": "apps/http/page/main.ts" },
+    { platform: "browser", target: "es2022", loader: { ".html": "copy", ".svg": "dataurl" }, minify: true },
+  );
 }

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { listFiles } from "../lib/workspace.js";
 import { licenceNotices } from "./notices.js";
 
@@ -14,20 +14,22 @@ const OLD_CHUNK_LIFE_MS = 24 * 60 * 60 * 1000;
  * written, and chunks are in place before the entries that name them.
  * @param {string} dist
  * @param {import("./bundle.js").Bundle[]} bundles
+ * @param {{ keepOldChunks: boolean }} options
  * @returns {void}
  */
-export function writeDist(dist, bundles) {
+export function writeDist(dist, bundles, { keepOldChunks }) {
   const files = new Map(bundles.flatMap((bundle) => [...bundle.files]));
   const notices = licenceNotices(bundles.flatMap((bundle) => bundle.inputs));
   if (notices) files.set("THIRD-PARTY-NOTICES.txt", notices);
 
   const chunksFirst = [...files].sort(([a], [b]) => Number(isChunk(b)) - Number(isChunk(a)));
-  for (const [name, contents] of chunksFirst) replaceFile(join(dist, name), Buffer.from(contents));
+  for (const [name, contents] of chunksFirst) replaceFile(join(dist, name), contents);
 
   for (const path of listFiles(dist)) {
     const name = relative(dist, path);
-    if (files.has(name) || name.endsWith(".d.ts") || name.endsWith(".tmp")) continue;
-    if (!isChunk(name) || ageMs(path) > OLD_CHUNK_LIFE_MS) rmSync(path, { force: true });
+    if (files.has(name) || name.endsWith(".tmp")) continue;
+    if (keepOldChunks && isChunk(name) && ageMs(path) < OLD_CHUNK_LIFE_MS) continue;
+    rmSync(path, { force: true });
   }
 }
 
@@ -49,12 +51,12 @@ function ageMs(path) {
 
 /**
  * @param {string} path
- * @param {Buffer} contents
+ * @param {string} contents
  * @returns {void}
  */
 function replaceFile(path, contents) {
   // A chunk is always written, since its age counts from the last build that used it.
-  if (!path.includes("/chunk-") && existsSync(path) && contents.equals(readFileSync(path))) return;
+  if (!isChunk(basename(path)) && existsSync(path) && contents === readFileSync(path, "utf8")) return;
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, contents);

@@ -18,7 +18,9 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const SCOPE = "@ptykeep/";
 /** The export condition under which a package resolves to its TypeScript, so that nothing needs building first. */
-export const SOURCE_CONDITION = "@ptykeep/source";
+const SOURCE_CONDITION = "@ptykeep/source";
+/** The files that are imported `with { type: "text" }`. */
+export const SHELL_SCRIPT = /\.(sh|bash|zsh|fish)$/;
 
 /**
  * @param {string} dir
@@ -26,6 +28,14 @@ export const SOURCE_CONDITION = "@ptykeep/source";
  */
 export function readManifest(dir) {
   return JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
+}
+
+/**
+ * The constants that ambient.d.ts declares, as a compiler's `define` option.
+ * @returns {Record<string, string>}
+ */
+export function constants() {
+  return { PTYKEEP_VERSION: JSON.stringify(readManifest(ROOT).version) };
 }
 
 /**
