@@ -1,0 +1,151 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { ROOT, readManifest } from "../../scripts/lib/workspace.js";
+import { findProgram, hasProgram } from "../support/programs.js";
+import { Machine } from "./support/machine.js";
+import { runByCli, runByHttp, runByLibrary, runByMcp } from "./support/main-job.js";
+
+const { tarballs, repository } = inject("artifacts");
+const { version, devDependencies } = readManifest(ROOT);
+const NODE_TYPES = `@types/node@${devDependencies["@types/node"]}`;
+
+/** A CLI to stop daemons with, since the MCP and HTTP apps come without one. */
+let cli: string;
+
+beforeAll(async () => {
+  const machine = new Machine();
+  await machine.install("ptykeep");
+  cli = join(machine.cwd, "node_modules/.bin/ptykeep");
+});
+
+function newMachine(node?: string): Machine {
+  const machine = new Machine(node);
+  machine.stopDaemonAfterTest(cli);
+  return machine;
+}
+
+function hasInstalled(machine: Machine, name: string): boolean {
+  return existsSync(join(machine.cwd, "node_modules", name));
+}
+
+/** Compiles a strict consumer, and the declarations that it reaches. */
+function expectTypesToWork(machine: Machine, name: string, more = ""): void {
+  machine.write(
+    "consumer.ts",
+    `import { openSession } from "${name}";
+    await using session = await openSession({ cwd: "/" });
+    export const output: string | undefined = (await session.run("true", { timeoutMs: 1000 })).output;
+    // @ts-expect-error: were the types lost to any, this would pass.
+    await session.run(5);
+    ${more}`,
+  );
+  const flags =
+    "--strict --noEmit --module nodenext --target es2022 --lib es2023,esnext.disposable --types node";
+  const tsc = spawnSync("tsc", [...flags.split(" "), "consumer.ts"], { cwd: machine.cwd, encoding: "utf8" });
+  expect({ status: tsc.status, stdout: tsc.stdout }).toEqual({ status: 0, stdout: "" });
+}
+
+const nodes = [
+  { title: "this Node", node: process.execPath },
+  ...["node24", "node26"].filter(hasProgram).map((name) => ({ title: name, node: findProgram(name) })),
+];
+
+describe.each(nodes)("on $title, with no compiler, as a user who is not root", ({ node }) => {
+  test("the root package works from a tarball", async () => {
+    const machine = newMachine(node);
+    await machine.install("ptykeep");
+    expect(await machine.run("ptykeep", "--version")).toContain(version);
+    expect(await machine.run("ptykeep", "run", "id -u")).toMatch(/^[1-9]\d*\n$/);
+    await runByCli(machine);
+    await runByMcp(machine, "ptykeep-mcp");
+    await runByHttp(machine, "ptykeep-http");
+    await runByLibrary(machine, "ptykeep");
+    const subpaths = ["ssh", "jobs", "shell-detect", "client"].map((name) => `import "ptykeep/${name}";`);
+    await machine.run("node", "--input-type=module", "-e", subpaths.join(""));
+  });
+
+  test("the root package works from a git URL", async () => {
+    const machine = newMachine(node);
+    machine.write("package.json", "{}");
+    await machine.run("npm", "install", `git+file://${repository}`);
+    await runByCli(machine);
+    await runByMcp(machine, "ptykeep", "mcp");
+    await runByHttp(machine, "ptykeep", "http");
+    await runByLibrary(machine, "ptykeep");
+  });
+
+  test("the CLI works alone", async () => {
+    const machine = newMachine(node);
+    await machine.install("@ptykeep/cli");
+    expect(["fastify", "@modelcontextprotocol/sdk"].filter((name) => hasInstalled(machine, name))).toEqual(
+      [],
+    );
+    await runByCli(machine);
+  });
+
+  test("the MCP server works alone", async () => {
+    const machine = newMachine(node);
+    await machine.install("@ptykeep/mcp");
+    expect(["fastify", "@ptykeep/cli"].filter((name) => hasInstalled(machine, name))).toEqual([]);
+    await runByMcp(machine, "ptykeep-mcp");
+  });
+
+  test("the HTTP server works alone", async () => {
+    const machine = newMachine(node);
+    await machine.install("@ptykeep/http");
+    expect(
+      ["@modelcontextprotocol/sdk", "@ptykeep/cli"].filter((name) => hasInstalled(machine, name)),
+    ).toEqual([]);
+    await runByHttp(machine, "ptykeep-http");
+  });
+
+  test("core works alone, as a typed library", async () => {
+    const machine = new Machine(node);
+    await machine.install("@ptykeep/core", NODE_TYPES);
+    expect(readdirSync(join(machine.cwd, "node_modules/@ptykeep"))).toEqual(["core", "shell-detect"]);
+    await runByLibrary(machine, "@ptykeep/core");
+    expectTypesToWork(machine, "@ptykeep/core");
+  });
+});
+
+test("the root package installs globally from a git URL", async () => {
+  const machine = newMachine();
+  await machine.run("npm", "install", "--global", "--install-links", `git+file://${repository}`);
+  await runByCli(machine);
+});
+
+test("each of the root package's exports has types that stand alone", async () => {
+  const machine = new Machine();
+  await machine.install("ptykeep", NODE_TYPES);
+  expectTypesToWork(
+    machine,
+    "ptykeep",
+    `import { connect } from "ptykeep/client";
+    import { startJob } from "ptykeep/jobs";
+    import { sshHost } from "ptykeep/ssh";
+    export * as shells from "ptykeep/shell-detect";
+    await startJob(await openSession({ host: sshHost({ host: "example" }) }), { command: "true" });
+    // @ts-expect-error: the client knows the operations.
+    await (await connect({ name: "consumer" })).call("no_such_operation", {});`,
+  );
+});
+
+function readPacked(name: string, file: string): string {
+  return execFileSync("tar", ["-xzOf", tarballs[name], `package/${file}`], { encoding: "utf8" });
+}
+
+test.each(Object.keys(tarballs))("%s carries the licence", (name) => {
+  expect(readPacked(name, "LICENSE")).toBe(readFileSync(join(ROOT, "LICENSE"), "utf8"));
+});
+
+test.each([
+  ["ptykeep", "commander"],
+  ["ptykeep", "zod"],
+  ["ptykeep", "@modelcontextprotocol/sdk"],
+  ["ptykeep", "@xterm/xterm"],
+  ["@ptykeep/http", "@xterm/xterm"],
+])("%s carries the notice of %s, which it bundles", (name, bundled) => {
+  expect(readPacked(name, "dist/THIRD-PARTY-NOTICES.txt")).toMatch(new RegExp(`^${bundled} \\d`, "m"));
+});

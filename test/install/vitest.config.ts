@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+/** An install from a git URL first installs every development tool, perhaps with a cold cache. */
+const INSTALL_TIMEOUT_MS = 10 * 60_000;
+
+export default defineConfig({
+  test: {
+    include: ["test/install/*.test.ts"],
+    globalSetup: "test/install/support/artifacts.ts",
+    fileParallelism: false,
+    testTimeout: INSTALL_TIMEOUT_MS,
+    hookTimeout: INSTALL_TIMEOUT_MS,
+  },
+});
