@@ -60,7 +60,7 @@ export function judge(evidence: Evidence): Verdict {
   if (finding && quietMs >= finding.quietMs) {
     const { state, reason, certain } = finding;
     const showScreen = finding.showScreen ?? view.modes.altScreen;
-    return { state, waiting: state !== "ready", reason, ...program, certain, showScreen };
+    return { state, waiting: true, reason, ...program, certain, showScreen };
   }
   return {
     state: "running",
