@@ -1,11 +1,14 @@
 // For ptykeep's own packages, which always share this one's version. Not a public interface.
-
 export { checkNative } from "./host/local/check-native.js";
 export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";
 export { withoutTreeMarks } from "./host/local/tree-marks.js";
 export * from "./index.js";
 export { encodeControl, encodeKeys, type KeyModes } from "./keys/encode.js";
+export { type LogOptions, OutputLog } from "./log/output-log.js";
+export { readOutput } from "./log/read-output.js";
+export { type TranscriptOptions, writeTranscript } from "./log/transcript.js";
+export { compilePattern, type LineMatch, type Match, type Pattern } from "./patterns/pattern.js";
 export { type EndTreesOptions, endTrees } from "./processes/end-trees.js";
 export { DEFAULT_GRACE_MS, escalate } from "./processes/escalate.js";
 export { parseSignal, signalName } from "./processes/signals.js";
@@ -15,3 +18,9 @@ export { Screen, type ScreenOptions } from "./screen/screen.js";
 export { diffScreens, type ScreenDiff } from "./screen/snapshot.js";
 export type { ScreenView } from "./screen/view.js";
 export { type Evidence, judge, type Verdict } from "./state/judge.js";
+export { Budget, type BudgetOptions, type BudgetResult } from "./text/budget.js";
+export { LiveText, type LiveTextOptions } from "./text/live-text.js";
+export { RawDecoder } from "./text/raw-decoder.js";
+export { type RenderOptions, renderText, TextRenderer } from "./text/renderer.js";
+export { SecretMask } from "./text/secret-mask.js";
+export { shapeStream } from "./text/stream.js";

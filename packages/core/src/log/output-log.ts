@@ -1,0 +1,260 @@
+import { readdirSync } from "node:fs";
+import { PtykeepError } from "../errors.js";
+import type { Size } from "../host/host.js";
+import type { CommandRecord } from "../session/results.js";
+import { type Header, readHeader, reasonOf } from "./files.js";
+import { RecentBytes } from "./recent-bytes.js";
+import type { Tick } from "./segments.js";
+import { Store } from "./store.js";
+import { type SizeChange, Timeline } from "./timeline.js";
+
+const DEFAULT_MAX_BYTES = 256 * 1024 * 1024;
+/** What is kept when there is no folder, or the folder cannot be written. */
+const MEMORY_BYTES = 4 * 1024 * 1024;
+/** Output is written when this much has gathered. More means fewer writes, each holding the loop for longer. */
+const FLUSH_BYTES = 512 * 1024;
+/** Or after this long, which is what a crash can lose. */
+const FLUSH_MS = 100;
+/** What stays in memory once written, for readers that are a little behind: in a flood, and after it. */
+const RECENT_BYTES = { busy: 256 * 1024, quiet: 16 * 1024 };
+/** A folder that failed is tried again no sooner than this, and only when there is more to write. */
+const RETRY_MS = 1000;
+/** The commands that are listed. Older ones are found on disk. */
+const RECENT_COMMANDS = 100;
+/** The commands that can be found while they are not on disk. */
+const MAX_UNSAVED_COMMANDS = 1000;
+
+const NO_BYTES = Buffer.alloc(0);
+
+export interface LogOptions extends Size {
+  /** A folder for this log alone. Without one, the last few MiB are kept in memory. */
+  folder?: string;
+  /** The most that is stored. The oldest output goes first. Default: 256 MiB. */
+  maxBytes?: number;
+}
+
+/** Everything that a terminal wrote, by offset, with its times, sizes and commands. */
+export class OutputLog {
+  readonly header: Header;
+  private readonly store: Store | undefined;
+  private readonly bytes: RecentBytes;
+  private readonly timeline: Timeline;
+  private readonly maxBytes: number;
+  private readonly unsavedCommands = new Map<number, CommandRecord>();
+  private recentCommands: CommandRecord[] | undefined;
+  private readOnly = false;
+  /** Nothing has come since `erase`, so a flush must not make the folder again. */
+  private erased = false;
+  private sizesLoaded = true;
+  private timer: NodeJS.Timeout | undefined;
+  /** Set while the folder cannot be written. */
+  private retryAt: number | undefined;
+  private problem: string | undefined;
+
+  private constructor(header: Header, maxBytes: number, store: Store | undefined) {
+    this.header = header;
+    this.maxBytes = maxBytes;
+    this.store = store;
+    this.bytes = new RecentBytes(store?.savedTo ?? 0);
+    this.timeline = new Timeline(header);
+  }
+
+  /** Never throws: a folder that cannot be made is a problem for `takeProblem`. */
+  static create({ folder, maxBytes = DEFAULT_MAX_BYTES, rows, cols }: LogOptions): OutputLog {
+    const header = { rows, cols, startedAt: Date.now() };
+    const store = folder === undefined ? undefined : new Store({ folder, header, maxBytes });
+    const log = new OutputLog(header, maxBytes, store);
+    log.recentCommands = [];
+    log.flush();
+    return log;
+  }
+
+  /** Opens a stored log for reading, wherever a crash cut it short. */
+  static open(folder: string): OutputLog {
+    let names: string[];
+    try {
+      names = readdirSync(folder);
+    } catch (cause) {
+      const message = `The log in ${folder} cannot be read (${reasonOf(cause)}). It may have expired or been deleted.`;
+      throw new PtykeepError("invalid_argument", message, { cause });
+    }
+    const header = readHeader(folder);
+    const log = new OutputLog(header, Infinity, new Store({ folder, header, maxBytes: Infinity, names }));
+    log.readOnly = true;
+    log.sizesLoaded = false;
+    return log;
+  }
+
+  /** The offset of the oldest byte that is kept. */
+  get start(): number {
+    return Math.min(this.store?.segments.start ?? Infinity, this.memoryStart);
+  }
+
+  get end(): number {
+    return this.bytes.end;
+  }
+
+  /** What it takes on disk. */
+  get storedBytes(): number {
+    return this.store?.storedBytes ?? 0;
+  }
+
+  /** The recent commands, oldest first. */
+  get commands(): readonly CommandRecord[] {
+    this.recentCommands ??= this.store?.commands.latest(RECENT_COMMANDS) ?? [];
+    return this.recentCommands;
+  }
+
+  /** Never throws. */
+  append(bytes: Uint8Array): void {
+    if (this.readOnly || bytes.length === 0) return;
+    this.timeline.noteOutput(this.end);
+    this.bytes.append(bytes);
+    if (this.store && this.end - this.store.savedTo >= FLUSH_BYTES) this.saveIfDue(RECENT_BYTES.busy);
+    if (!this.store || this.retryAt !== undefined) {
+      this.bytes.dropBefore(this.end - Math.min(MEMORY_BYTES, this.maxBytes));
+      this.timeline.dropBefore(this.bytes.start);
+    }
+    this.saveSoon();
+  }
+
+  /**
+   * The first kept bytes at or after `from`: after a gap, the result's `from` is later. It may give
+   * fewer than `maxBytes`, and gives none only at the end. The bytes must not be changed.
+   */
+  read(from: number, maxBytes: number): { data: Buffer; from: number } {
+    const { memoryStart, end } = this;
+    if (from < memoryStart && maxBytes > 0) {
+      const stored = this.store?.segments.read(from, maxBytes);
+      if (stored && stored.from < memoryStart) return stored;
+    }
+    const at = Math.min(Math.max(from, maxBytes > 0 ? memoryStart : this.start), end);
+    return { data: at < end && maxBytes > 0 ? this.bytes.read(at, maxBytes) : NO_BYTES, from: at };
+  }
+
+  noteResize(size: Size): void {
+    if (!this.readOnly) this.timeline.noteResize(this.end, size);
+  }
+
+  /** Call it when a command starts, and again when it ends. */
+  noteCommand(record: CommandRecord): void {
+    if (this.readOnly) return;
+    const copy = { ...record };
+    const recent = this.recentCommands as CommandRecord[];
+    const index = recent.findLastIndex(({ id }) => id <= copy.id);
+    if (recent[index]?.id === copy.id) recent[index] = copy;
+    else recent.splice(index + 1, 0, copy);
+    if (recent.length > RECENT_COMMANDS) recent.shift();
+    const unsaved = this.unsavedCommands.set(copy.id, copy);
+    if (unsaved.size > MAX_UNSAVED_COMMANDS) this.saveIfDue(RECENT_BYTES.busy);
+    if (unsaved.size > MAX_UNSAVED_COMMANDS) unsaved.delete(unsaved.keys().next().value as number);
+    this.saveSoon();
+  }
+
+  findCommand(id: number): CommandRecord | undefined {
+    const recent = this.commands.findLast((record) => record.id === id);
+    return recent ?? this.unsavedCommands.get(id) ?? this.store?.commands.find(id);
+  }
+
+  /** The terminal's size when the byte at `offset` was written. */
+  sizeAt(offset: number): Size {
+    this.loadSizes();
+    return this.timeline.sizeAt(offset);
+  }
+
+  nextResize(after: number): SizeChange | undefined {
+    this.loadSizes();
+    return this.timeline.nextResize(after);
+  }
+
+  /** The times and resizes of what is kept now, in order and in batches. */
+  *ticks(): Generator<Tick[]> {
+    const unsaved = this.timeline.unsaved.slice();
+    const savedTo = this.readOnly ? Infinity : (this.store?.savedTo ?? 0);
+    for (const batch of this.store?.segments.ticks() ?? [])
+      yield batch.filter(([offset]) => offset < savedTo);
+    yield unsaved;
+  }
+
+  /** A sentence on a failure to store output. Each failure is told once. */
+  takeProblem(): string | undefined {
+    const { problem } = this;
+    this.problem = undefined;
+    return problem;
+  }
+
+  /** Writes what is unwritten, now. Never throws. */
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.save(RECENT_BYTES.quiet);
+  }
+
+  /** Writes what is unwritten and frees its memory. Reads still work, and so does a later append. */
+  close(): void {
+    this.flush();
+    if (this.store && this.retryAt === undefined) this.bytes.dropBefore(this.end);
+  }
+
+  /** Removes the oldest stored output, one file of it. False when nothing was left to remove. */
+  dropOldest(): boolean {
+    if (!this.store || this.storedBytes === 0) return false;
+    const { segments, commands } = this.store;
+    (segments.count > 0 ? segments : commands).dropOldest();
+    this.bytes.dropBefore(segments.start ?? this.store.savedTo);
+    return true;
+  }
+
+  /** Removes all output and commands, from disk and from memory. */
+  erase(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.bytes.dropBefore(this.end);
+    this.timeline.dropBefore(Infinity);
+    this.unsavedCommands.clear();
+    this.recentCommands = [];
+    this.store?.erase();
+    this.erased = true;
+  }
+
+  private get memoryStart(): number {
+    return Math.max(this.bytes.start, this.end - this.maxBytes);
+  }
+
+  private saveSoon(): void {
+    this.erased = false;
+    if (!this.store || this.timer) return;
+    const save = (): void => {
+      this.timer = undefined;
+      this.saveIfDue(RECENT_BYTES.quiet);
+    };
+    this.timer = setTimeout(save, FLUSH_MS).unref();
+  }
+
+  private saveIfDue(keepBytes: number): void {
+    if (this.retryAt === undefined || performance.now() >= this.retryAt) this.save(keepBytes);
+  }
+
+  private save(keepBytes: number): void {
+    if (!this.store || this.readOnly || this.erased) return;
+    try {
+      this.store.save({ bytes: this.bytes, timeline: this.timeline, commands: this.unsavedCommands });
+      this.retryAt = undefined;
+      this.bytes.dropBefore(this.end - keepBytes);
+    } catch (error) {
+      if (this.retryAt === undefined) {
+        this.problem = `Output cannot be stored in ${this.store.folder} (${reasonOf(error)}). Commands go on, and only the last ${MEMORY_BYTES / 2 ** 20} MiB of output is kept, in memory, until it can be stored again.`;
+      }
+      this.retryAt = performance.now() + RETRY_MS;
+    }
+  }
+
+  private loadSizes(): void {
+    if (this.sizesLoaded) return;
+    this.sizesLoaded = true;
+    for (const batch of this.ticks()) {
+      for (const [offset, , rows, cols] of batch)
+        if (rows && cols) this.timeline.noteSize({ offset, rows, cols });
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { PtykeepError } from "../errors.js";
+import type { ReadOutputOptions } from "../session/options.js";
+import type { OutputPage } from "../session/results.js";
+import { headOf } from "../text/utf8.js";
+import type { OutputLog } from "./output-log.js";
+import { encodeToken } from "./page-token.js";
+import { parseReadRequest, type ReadRequest } from "./read-request.js";
+import { type Page, searchPage } from "./search-page.js";
+import { IndexedText, type Range, type TextChunk } from "./text-index.js";
+
+function rangeOf(log: OutputLog, { command, raw }: ReadRequest): Range {
+  // A crash can leave a command whose output was never written.
+  const end = Math.min(command?.endOffset ?? Infinity, log.end);
+  return {
+    start: Math.min(command?.startOffset ?? 0, end),
+    end,
+    ended: command?.endOffset !== undefined,
+    raw,
+  };
+}
+
+/** As much as fits. It ends with a line, unless that would leave it half empty. */
+async function textPage(chunks: AsyncIterable<TextChunk>, maxBytes: number): Promise<Page> {
+  let text = "";
+  let bytes = 0;
+  let start: number | undefined;
+  for await (const chunk of chunks) {
+    start ??= chunk.position;
+    text += chunk.text;
+    bytes += Buffer.byteLength(chunk.text);
+    if (bytes <= maxBytes) continue;
+    const head = headOf(text, maxBytes);
+    const lineEnd = head.lastIndexOf("\n") + 1;
+    const output = lineEnd > head.length / 2 ? head.slice(0, lineEnd) : head;
+    return { output, next: { position: start + Buffer.byteLength(output), context: 0 } };
+  }
+  return { output: text };
+}
+
+/** Pages or searches the stored output of one command, or of the whole session. It consumes nothing. */
+export async function readOutput(log: OutputLog, options: ReadOutputOptions = {}): Promise<OutputPage> {
+  const request = parseReadRequest(log, options);
+  const { command, token, pattern, maxBytes, query, origin } = request;
+  const range = rangeOf(log, request);
+  const text = await IndexedText.of(log, range);
+  const { fromLine = 1, tailLines } = options;
+  const line = tailLines === undefined ? fromLine : text.totalLines - tailLines + 1;
+  const position = await (token ? text.positionOf(token) : text.positionOfLine(line));
+  const start = Math.max(0, position);
+  const { output, next } = await (pattern
+    ? searchPage(text.fromPosition(start), { ...request, pattern, context: token?.context ?? 0 })
+    : textPage(text.fromPosition(start), maxBytes));
+  if (output === "" && next && next.position <= start) {
+    throw new PtykeepError(
+      "invalid_argument",
+      `max_output_bytes of ${maxBytes} holds none of this output. Raise it.`,
+    );
+  }
+
+  const notices: string[] = [];
+  if (text.missingBytes > 0) {
+    notices.push(
+      `${text.missingBytes} bytes of this output are no longer stored, since the oldest go first. Line numbers count only what is left.`,
+    );
+  }
+  if (position < 0)
+    notices.push("The output at offset is gone. This page starts at the oldest that is left.");
+  if (!token && fromLine > Math.max(1, text.totalLines)) {
+    notices.push(`from_line is ${fromLine}, and the output ends at line ${text.totalLines}.`);
+  } else if (pattern && output === "") {
+    notices.push(next ? "No line has matched so far. Pass next_offset to search on." : "No line matches.");
+  }
+  if (command && !range.ended)
+    notices.push(`Command ${command.id} has not ended. This is its output so far.`);
+
+  const page: OutputPage = { output, totalBytes: request.raw ? text.keptBytes : text.totalBytes };
+  if (next) {
+    const commandId = command?.id ?? 0;
+    page.nextOffset = encodeToken({
+      commandId,
+      query,
+      origin,
+      context: next.context,
+      ...text.anchorOf(next.position),
+    });
+  }
+  if (command) page.commandId = command.id;
+  if (notices.length > 0) page.notices = notices;
+  return page;
+}

@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { PtykeepError } from "../errors.js";
+import { RawDecoder } from "../text/raw-decoder.js";
+import { FILE_MODE, FOLDER_MODE, reasonOf } from "./files.js";
+import type { OutputLog } from "./output-log.js";
+import type { Tick } from "./segments.js";
+import { CHUNK_BYTES, pacer, TextCursor } from "./text-cursor.js";
+
+export interface TranscriptOptions {
+  format: "text" | "cast";
+  path: string;
+}
+
+function gapNote(bytes: number): string {
+  return `[... ${bytes} bytes of output are no longer stored ...]`;
+}
+
+function* textParts(log: OutputLog): Generator<string> {
+  const { start, end } = log;
+  if (start > 0) yield `${gapNote(start)}\n`;
+  let cursor = TextCursor.at(log, start, false);
+  while (cursor.offset < end) {
+    const kept = Math.min(log.read(cursor.offset, 1).from, end);
+    if (kept > cursor.offset) {
+      yield `${cursor.rest(true)}\n${gapNote(kept - cursor.offset)}\n`;
+      cursor = TextCursor.at(log, kept, false);
+    }
+    yield cursor.step(log, end);
+  }
+  yield cursor.rest(true);
+}
+
+/** The ticks before `end`, and one that closes the last stretch of output. */
+function* ticksUpTo(log: OutputLog, end: number): Generator<Tick> {
+  for (const batch of log.ticks()) yield* batch.filter(([offset]) => offset <= end);
+  yield [end, 0];
+}
+
+/** asciicast v2: a header line, then one `[seconds, kind, data]` a line. */
+function* castParts(log: OutputLog): Generator<string> {
+  const { start, end } = log;
+  let size = log.sizeAt(start);
+  // A replay starts with the oldest output that is left, not with the silence of what is gone.
+  const first = start > 0 ? (ticksUpTo(log, end).next().value as Tick)[1] : 0;
+  const timestamp = Math.floor((log.header.startedAt + first) / 1000);
+  yield `${JSON.stringify({ version: 2, width: size.cols, height: size.rows, timestamp })}\n`;
+
+  let ms = first;
+  const event = (kind: "o" | "r" | "m", data: string): string =>
+    data === "" ? "" : `${JSON.stringify([(ms - first) / 1000, kind, data])}\n`;
+  const decoder = new RawDecoder();
+  let offset = 0;
+  let chunk: ReturnType<OutputLog["read"]> = { data: Buffer.alloc(0), from: 0 };
+  for (const [until, tickMs, rows, cols] of ticksUpTo(log, end)) {
+    while (offset < until) {
+      if (offset >= chunk.from + chunk.data.length) chunk = log.read(offset, CHUNK_BYTES);
+      if (chunk.from > offset) yield event("m", gapNote(chunk.from - offset));
+      offset = Math.max(offset, chunk.from);
+      const data = chunk.data.subarray(offset - chunk.from, Math.max(0, until - chunk.from));
+      offset += data.length;
+      yield event("o", decoder.push(data));
+    }
+    ms = Math.max(ms, tickMs);
+    if (until < start || !rows || !cols || (rows === size.rows && cols === size.cols)) continue;
+    size = { rows, cols };
+    yield event("r", `${cols}x${rows}`);
+  }
+  yield event("o", decoder.end());
+}
+
+/** Joins small parts into few writes. */
+async function* batched(parts: Iterable<string>): AsyncGenerator<string> {
+  const pace = pacer();
+  let batch = "";
+  for (const part of parts) {
+    batch += part;
+    if (batch.length >= CHUNK_BYTES) {
+      yield batch;
+      batch = "";
+    }
+    await pace();
+  }
+  yield batch;
+}
+
+/** Writes all stored output as text or as an asciicast. The file is private, and appears whole or not at all. */
+export async function writeTranscript(log: OutputLog, { format, path }: TranscriptOptions): Promise<void> {
+  if (format !== "text" && format !== "cast") {
+    throw new PtykeepError("invalid_argument", `format is ${JSON.stringify(format)}. Give text or cast.`);
+  }
+  const partial = `${path}.${randomBytes(4).toString("hex")}.new`;
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
+    const parts = format === "text" ? textParts(log) : castParts(log);
+    await writeFile(partial, batched(parts), { mode: FILE_MODE, flag: "wx" });
+    await rename(partial, path);
+  } catch (cause) {
+    await rm(partial, { force: true }).catch(() => {});
+    const message = `The transcript cannot be written to ${path} (${reasonOf(cause)}). read_output still has the output.`;
+    throw new PtykeepError("internal", message, { cause });
+  }
+}

@@ -1,0 +1,64 @@
+import { PtykeepError } from "../errors.js";
+
+/** Compiling cannot be interrupted, so its input is bounded instead. */
+const MAX_PATTERN_LENGTH = 8192;
+
+const LEADING_FLAGS = /^(?:\(\?[aimsux]+\))+/;
+/** An escape, a character class, or one of Python's own groups. */
+const TOKEN = /\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)/g;
+const VERBOSE_TOKEN = /\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|(\s+|(?<!\(\?)#.*)/g;
+const NEEDS_UNICODE_MODE = /\\[pPu]\{|[\ud800-\udbff]/;
+
+function fromPython(token: string): string {
+  if (token === "\\A") return "(?<![\\s\\S])";
+  if (token === "\\Z" || token === "\\z") return "(?![\\s\\S])";
+  if (token === "(?P<") return "(?<";
+  if (token.startsWith("(?P=")) return `\\k<${token.slice(4, -1)}>`;
+  return token.startsWith("(?#") ? "" : token;
+}
+
+function build(source: string, flags: string): RegExp {
+  if (NEEDS_UNICODE_MODE.test(source)) {
+    try {
+      return new RegExp(source, `${flags}u`);
+    } catch (error) {
+      // Unicode mode refuses needless escapes, such as `\-`. Only a property cannot do without it.
+      if (/\\[pPu]\{/.test(source)) throw error;
+    }
+  }
+  return new RegExp(source, flags);
+}
+
+/** A pattern in JavaScript's or Python's spelling as a stateless RegExp whose `^` and `$` match at lines. */
+export function toRegExp(pattern: string | RegExp): RegExp {
+  const source = pattern instanceof RegExp ? pattern.source : pattern;
+  if (typeof source !== "string") {
+    throw new PtykeepError("invalid_argument", `pattern is ${typeof source}. Give a string or a RegExp.`);
+  }
+  if (source.length > MAX_PATTERN_LENGTH) {
+    throw new PtykeepError(
+      "limit",
+      `pattern has ${source.length} characters, and the limit is ${MAX_PATTERN_LENGTH}. Shorten it.`,
+    );
+  }
+  if (pattern instanceof RegExp) return new RegExp(source, `${pattern.flags.replace(/[dgmy]/g, "")}m`);
+  const inline = LEADING_FLAGS.exec(source)?.[0] ?? "";
+  let body = source.slice(inline.length);
+  if (inline.includes("x")) body = body.replace(VERBOSE_TOKEN, (token, ignored) => (ignored ? "" : token));
+  const flags = ["i", "s"].filter((flag) => inline.includes(flag)).join("");
+  try {
+    return build(body.replace(TOKEN, fromPython), `${flags}m`);
+  } catch (error) {
+    const reason = (error as Error).message.split(": ").at(-1);
+    throw new PtykeepError(
+      "invalid_argument",
+      `pattern ${quote(source)} is not a regular expression: ${reason}. Put a backslash before a character that is meant literally.`,
+    );
+  }
+}
+
+const MAX_QUOTED_LENGTH = 80;
+
+export function quote(source: string): string {
+  return `/${source.length > MAX_QUOTED_LENGTH ? `${source.slice(0, MAX_QUOTED_LENGTH)}...` : source}/`;
+}

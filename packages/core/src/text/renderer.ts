@@ -1,0 +1,83 @@
+import type { Size } from "../host/host.js";
+import { Editor } from "./editor.js";
+import { Parser } from "./parser.js";
+
+export interface RenderOptions extends Partial<Size> {
+  /** The bytes begin while a full-screen program is up, so they are no text until it leaves. */
+  altScreen?: boolean;
+}
+
+const DEFAULT_SIZE: Size = { rows: 40, cols: 120 };
+
+/**
+ * Turns a terminal's bytes into the text that a person would end up seeing, but not wrapped.
+ * What `push` and `end` give adds up to the same text wherever the bytes are split.
+ */
+export class TextRenderer {
+  private editor: Editor;
+  private parser: Parser;
+
+  constructor(options: RenderOptions = {}) {
+    const { rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols, altScreen = false } = options;
+    this.editor = new Editor({ rows, cols }, altScreen);
+    this.parser = new Parser(this.editor);
+  }
+
+  get altScreen(): boolean {
+    return this.editor.altScreen;
+  }
+
+  /** How often the cursor has gone up. While it rises, a block is being redrawn. */
+  get redraws(): number {
+    return this.editor.redraws;
+  }
+
+  /** Gives text that can no longer change. About a screenful stays pending. */
+  push(bytes: Uint8Array): string {
+    this.parser.push(bytes);
+    return this.editor.grid.takeFinal();
+  }
+
+  /** The rest of the text as it stands. Later bytes may redraw it. */
+  pending(): string {
+    return this.editor.grid.pending();
+  }
+
+  /** Gives up the lines above the cursor's own. A later cursor-up cannot reach them. */
+  settleLines(): string {
+    this.editor.settleLines();
+    return this.editor.grid.takeFinal();
+  }
+
+  /** Gives up only the lines above the block that was last redrawn. */
+  settleAboveRedrawn(): string {
+    this.editor.settleAboveRedrawn();
+    return this.editor.grid.takeFinal();
+  }
+
+  /** Follows a resize of the terminal. Gives the text that a shorter screen makes final. */
+  resize(size: Size): string {
+    this.editor.grid.resize({ rows: size.rows, cols: size.cols });
+    return this.editor.grid.takeFinal();
+  }
+
+  /** Gives the rest. */
+  end(): string {
+    this.parser.end();
+    this.editor.grid.settleAll("");
+    return this.editor.grid.takeFinal();
+  }
+
+  /** An independent renderer in the same state. */
+  clone(): TextRenderer {
+    const copy = new TextRenderer();
+    copy.editor = this.editor.clone();
+    copy.parser = this.parser.clone(copy.editor);
+    return copy;
+  }
+}
+
+export function renderText(bytes: Uint8Array, options?: RenderOptions): string {
+  const renderer = new TextRenderer(options);
+  return renderer.push(bytes) + renderer.end();
+}
