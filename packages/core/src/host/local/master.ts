@@ -42,6 +42,10 @@ export class Master {
     }
     // The system has revoked the terminal, as macOS does when its program exits. That exit follows.
     this.#stream.on("error", () => this.close());
+    // Node completes a resume on the next tick, and then starts reading even if a pause came between.
+    this.#stream.on("resume", () => {
+      if (this.#stream.isPaused()) this.#stream.pause();
+    });
   }
 
   get fd(): number | undefined {

@@ -1,0 +1,20 @@
+import { describe } from "vitest";
+import { type MakeHost, useHost } from "./host/fixture.js";
+import { describeProbe } from "./host/probe.js";
+import { describeProcesses } from "./host/processes.js";
+import { describeSideWork } from "./host/side-work.js";
+import { describeTerminals } from "./host/terminals.js";
+
+/**
+ * What every `Host` must do. `makeHost` is called once. The host must reach this machine as this user, and
+ * log in without a question.
+ */
+export function describeHost(name: string, makeHost: MakeHost): void {
+  describe(name, () => {
+    const fixture = useHost(makeHost);
+    describeTerminals(fixture);
+    describeSideWork(fixture);
+    describeProbe(fixture);
+    describeProcesses(fixture);
+  });
+}

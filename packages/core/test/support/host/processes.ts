@@ -1,0 +1,147 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { hasProgram } from "../../../../../test/support/programs.js";
+import { scratchDir } from "../../../../../test/support/scratch.js";
+import { until } from "../../../../../test/support/until.js";
+import { endTrees } from "../../../src/processes/end-trees.js";
+import { type HostFixture, isAlive, stateOf } from "./fixture.js";
+
+const ESCAPES = "sleep 901 & nohup sleep 902 & (setsid sleep 903 &); (trap '' HUP TERM; sleep 904) &\n";
+const SLEEPS = ["sleep 901", "sleep 902", "sleep 903", "sleep 904"];
+
+/** Longer than a test may take, so that a test which waits for it fails. */
+const ENDLESS = { graceMs: 600_000 };
+
+export function describeProcesses(on: HostFixture): void {
+  describe.skipIf(!hasProgram("setsid"))("processes", () => {
+    test("are listed with their place in the terminal", async () => {
+      const shell = await on.bash();
+      shell.type(`${ESCAPES}sleep 905\n`);
+      const [plain, nohup, setsid, front] = await shell.runs(
+        "sleep 901",
+        "sleep 902",
+        "sleep 903",
+        "sleep 905",
+      );
+      expect(plain).toMatchObject({ parent: shell.tree.pid, foreground: false, detached: false });
+      expect(nohup).toMatchObject({ foreground: false, detached: true });
+      expect(setsid).toMatchObject({ foreground: false, detached: true });
+      expect(front).toMatchObject({ group: front?.pid, foreground: true, detached: false });
+    });
+
+    test("are never zombies", async () => {
+      const run = await on.sh("true & exec sleep 99");
+      await run.runs("sleep 99");
+      await until(async () => (await on.host.listProcesses([run.tree])).length === 1);
+    });
+
+    test("are not claimed through a reused pid or session id", async () => {
+      const [earlier, stranger] = [await on.open(["true"]), await on.sh("sleep 99; true")];
+      await Promise.all([earlier.exit, stranger.runs("sleep 99")]);
+      const stale = { ...earlier.tree, pid: stranger.tree.pid, birth: "0" };
+      expect(await on.host.listProcesses([stale])).toEqual([]);
+      await on.host.signal([stale], "SIGKILL");
+      expect(isAlive(stranger.tree.pid)).toBe(true);
+    });
+
+    test("can be signalled as a group", async () => {
+      const run = await on.sh("sleep 98 | sleep 99");
+      await run.runs("sleep 98", "sleep 99");
+      await on.host.signal([{ group: run.tree.pid }], "SIGTERM");
+      expect(await run.exit).toEqual({ signal: "SIGTERM" });
+      await until(async () => (await on.host.listProcesses([run.tree])).length === 0);
+    });
+
+    test("are all ended and listed, however they escaped, and a neighbour's are untouched", async () => {
+      const [shell, neighbour] = [await on.bash(), await on.bash()];
+      for (const each of [shell, neighbour]) each.type(ESCAPES);
+      const [ours, theirs] = [await shell.runs(...SLEEPS), await neighbour.runs(...SLEEPS)];
+      const result = await endTrees(on.host, [shell.tree], { graceMs: 100 });
+      expect(result).toMatchObject({ survivors: [], signal: "SIGKILL" });
+      expect(result.killed).toEqual(
+        expect.arrayContaining(ours.map(({ pid, command }) => ({ pid, command }))),
+      );
+      expect([shell.tree, ...ours].filter(({ pid }) => isAlive(pid))).toEqual([]);
+      expect(theirs.filter(({ pid }) => isAlive(pid))).toEqual(theirs);
+    });
+
+    test("are found after their terminal has gone, from a stored tree", async () => {
+      const shell = await on.bash();
+      shell.type("(setsid sleep 903 &)\n");
+      const [orphan] = await shell.runs("sleep 903");
+      shell.type("exit\n");
+      await shell.exit;
+      const { killed } = await endTrees(on.host, [JSON.parse(JSON.stringify(shell.tree))], ENDLESS);
+      expect(killed).toEqual([{ pid: orphan?.pid, command: "sleep 903" }]);
+    });
+
+    test("stay in sight when the parent that they were found by dies", async () => {
+      const hide = "ulimit -x unlimited; trap '' TERM; exec env -i setsid sleep 906";
+      const run = await on.open(["bash", "-c", `(${hide}) & wait`]);
+      const [hidden] = await run.runs("sleep 906");
+      expect(await endTrees(on.host, [run.tree], { graceMs: 100 })).toMatchObject({ survivors: [] });
+      expect(isAlive(hidden?.pid ?? 0)).toBe(false);
+    });
+
+    test("that detached can be spared, and are then the survivors", async () => {
+      const shell = await on.bash();
+      shell.type("sleep 901 & nohup sleep 902 & (setsid sleep 903 &)\n");
+      const [plain, ...detached] = await shell.runs("sleep 901", "sleep 902", "sleep 903");
+      const { survivors } = await endTrees(on.host, [shell.tree], { ...ENDLESS, keepDetached: true });
+      await shell.exit;
+      expect(new Set(survivors.map(({ pid }) => pid))).toEqual(new Set(detached.map(({ pid }) => pid)));
+      expect([plain, ...detached].map((info) => isAlive(info?.pid ?? 0))).toEqual([false, true, true]);
+    });
+
+    for (const name of ["bash", "zsh", "fish", "dash", "ksh"]) {
+      test.skipIf(!hasProgram(name))(`end with their ${name}, which runs no more of its line`, async () => {
+        const cwd = scratchDir({ ".zshrc": "" });
+        // A dumb terminal is asked no questions, and nothing here would answer.
+        const shell = await on.open([name, "-i"], { cwd, env: { HOME: cwd, TERM: "dumb" } });
+        shell.type("env sleep 99; echo >late\n");
+        await shell.runs("sleep 99");
+        expect(await endTrees(on.host, [shell.tree], ENDLESS)).toMatchObject({
+          survivors: [],
+          signal: "SIGTERM",
+        });
+        expect(existsSync(join(cwd, "late"))).toBe(false);
+      });
+    }
+
+    test("get their grace period under an interactive shell", async () => {
+      const folder = scratchDir({
+        server: "#!/bin/sh\ntrap 'sleep 0.2 && echo clean >\"$0.out\"; exit' TERM\nsleep 99 & wait\n",
+      });
+      const shell = await on.bash();
+      shell.type(`${folder}/server\n`);
+      await shell.runs("sleep 99");
+      await endTrees(on.host, [shell.tree], ENDLESS);
+      expect(readFileSync(join(folder, "server.out"), "utf8")).toBe("clean\n");
+    });
+
+    test("that are stopped take the first signal too", async () => {
+      const run = await on.sh("trap 'exit 7' TERM; kill -STOP $$; sleep 99");
+      await until(() => stateOf(run.tree.pid).startsWith("T"));
+      await endTrees(on.host, [run.tree], ENDLESS);
+      expect(await run.exit).toEqual({ code: 7 });
+    });
+
+    test("that keep forking are all ended", async () => {
+      const run = await on.sh("trap '' TERM HUP; while :; do (setsid sleep 97 &); sleep 0.01; done");
+      await run.runs("sleep 97");
+      expect((await endTrees(on.host, [run.tree], { graceMs: 50 })).survivors).toEqual([]);
+      expect(await on.host.listProcesses([run.tree])).toEqual([]);
+    });
+
+    test("that outlast the grace period without SIGKILL are survivors, and their shell runs on", async () => {
+      const shell = await on.bash();
+      shell.type("(trap '' TERM; exec sleep 99)\n");
+      await shell.runs("sleep 99");
+      const result = await endTrees(on.host, [shell.tree], { graceMs: 20, escalate: false });
+      expect(result).toMatchObject({ killed: [], signal: "SIGTERM" });
+      expect(result.survivors.map(({ command }) => command)).toContain("sleep 99");
+      expect(stateOf(shell.tree.pid)).toMatch(/^[SR]/);
+    });
+  });
+}
