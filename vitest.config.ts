@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { constants, ROOT, SHELL_SCRIPT, sourceEntries } from "./scripts/lib/workspace.js";
+import { constants, ROOT, SHELL_EXTENSIONS, sourceEntries } from "./scripts/lib/workspace.js";
 
 export default defineConfig({
   plugins: [
     {
       name: "shell-scripts-as-text",
       load: (id) =>
-        SHELL_SCRIPT.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null,
+        SHELL_EXTENSIONS.includes(extname(id))
+          ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}`
+          : null,
     },
   ],
   define: constants(),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
-import { constants, ROOT, SCOPE, sourceEntries } from "../lib/workspace.js";
+import { constants, ROOT, SCOPE, SHELL_EXTENSIONS, sourceEntries } from "../lib/workspace.js";
 
 /**
  * @typedef {object} Bundle
@@ -56,6 +56,10 @@ async function bundle(entries, options) {
     ...options,
     write: false,
     metafile: true,
+  }).catch((error) => {
+    // esbuild has already printed these, with their source lines.
+    if (error.errors) process.exit(1);
+    throw error;
   });
   const files = new Map(outputFiles.map(({ path, text }) => [relative(OUT, path), text]));
   return { files, inputs: Object.keys(metafile.inputs) };
@@ -74,6 +78,7 @@ export async function bundleForNode(entries, { external }) {
     target: "node20",
     // A package's ES modules can be shaken; its CommonJS cannot.
     mainFields: ["module", "main"],
+    loader: Object.fromEntries(SHELL_EXTENSIONS.map((extension) => [extension, "text"])),
     splitting: true,
     chunkNames: "chunk-[hash]",
     external,

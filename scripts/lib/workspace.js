@@ -19,8 +19,8 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/
 export const SCOPE = "@ptykeep/";
 /** The export condition under which a package resolves to its TypeScript, so that nothing needs building first. */
 const SOURCE_CONDITION = "@ptykeep/source";
-/** The files that are imported `with { type: "text" }`. */
-export const SHELL_SCRIPT = /\.(sh|bash|zsh|fish)$/;
+/** The files that are imported as text. */
+export const SHELL_EXTENSIONS = [".sh", ".bash", ".zsh", ".fish"];
 
 /**
  * @param {string} dir

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
+import { extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { transform } from "esbuild";
-import { constants, SHELL_SCRIPT, sourceEntries } from "../lib/workspace.js";
+import { constants, SHELL_EXTENSIONS, sourceEntries } from "../lib/workspace.js";
 
 const entries = sourceEntries();
 const define = constants();
@@ -19,7 +20,7 @@ export function resolve(specifier, context, next) {
 
 /** @type {import("node:module").LoadHook} */
 export async function load(url, context, next) {
-  const isScript = SHELL_SCRIPT.test(url);
+  const isScript = SHELL_EXTENSIONS.includes(extname(url));
   if (!isScript && !url.endsWith(".ts")) return next(url, context);
   const { code } = await transform(readFileSync(new URL(url), "utf8"), {
     loader: isScript ? "text" : "ts",
