@@ -42,7 +42,7 @@ importers:
         specifier: 1.2.0-beta.19
         version: 1.2.0-beta.19
       ssh2:
-        specifier: ^1.17.0
+        specifier: 1.17.0
         version: 1.17.0
       zod:
         specifier: ^4.6.7
@@ -196,7 +196,7 @@ importers:
         specifier: workspace:*
         version: link:../core
       ssh2:
-        specifier: ^1.17.0
+        specifier: 1.17.0
         version: 1.17.0
     devDependencies:
       '@types/ssh2':

@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { PtykeepError } from "@ptykeep/core";
+import { readIdentity } from "../login/key-file.js";
+import type { Caller, SshHostOptions } from "../options.js";
+import { type Destination, parseDestination, parseJumps } from "./destination.js";
+import { DEFAULT_SETTINGS, DEFAULT_TIMEOUT_MS, describeHop, type Hop } from "./hop.js";
+import { readSettings, type Settings } from "./settings.js";
+import { resolvePath } from "./tokens.js";
+
+/** Works out the last hop, whose `via` leads back to the first. */
+export async function resolveRoute(
+  options: SshHostOptions,
+  caller: Caller,
+  signal: AbortSignal,
+): Promise<Hop> {
+  const { sshConfig, connectTimeoutMs: timeoutMs, keepaliveMs, credentialTtlMs } = options;
+  const configFile =
+    sshConfig === undefined || sshConfig === "none" ? sshConfig : resolvePath(sshConfig, caller);
+  const identityFile = options.identityFile && resolvePath(options.identityFile, caller);
+  if (configFile !== undefined && configFile !== "none" && !existsSync(configFile)) {
+    throw new PtykeepError(
+      "invalid_argument",
+      `The ssh config ${configFile} does not exist. Check the path.`,
+    );
+  }
+
+  async function settingsFor(to: Destination): Promise<Settings> {
+    const source = { caller, configFile, timeoutMs: Math.max(timeoutMs ?? 0, DEFAULT_TIMEOUT_MS), signal };
+    const settings = await readSettings(to, source);
+    if (settings || configFile === undefined || configFile === "none") return settings ?? DEFAULT_SETTINGS;
+    const message = `Reading ${configFile} needs ssh, which is not on PATH. Install OpenSSH's client, or give user@host:port with no config.`;
+    throw new PtykeepError("unsupported", message);
+  }
+
+  /** As in OpenSSH, only the first of a list of jumps follows its own `ProxyJump`. */
+  async function resolveHop(
+    to: Destination,
+    given: Destination[] | undefined,
+    trail: string[],
+  ): Promise<Hop> {
+    const step = JSON.stringify([to, given]);
+    if (trail.includes(step)) {
+      const message = `The jumps to ${options.host} go round in a circle at ${to.host}. Give that host "ProxyJump none".`;
+      throw new PtykeepError("invalid_argument", message);
+    }
+    const settings = await settingsFor(to);
+    const jumps = given ?? parseJumps(settings.get("proxyjump") ?? []);
+    const last = jumps.at(-1);
+    const earlier = jumps.length > 1 ? jumps.slice(0, -1) : undefined;
+    const isJump = trail.length > 0;
+    return describeHop(settings, {
+      to,
+      via: last && (await resolveHop(last, earlier, [...trail, step])),
+      isJump,
+      ignoreProxy: given !== undefined,
+      forwardAgent: !isJump && options.forwardAgent === true,
+      ...{ identityFile, timeoutMs, keepaliveMs, credentialTtlMs, caller },
+    });
+  }
+
+  const jumps = options.jump === undefined ? undefined : parseJumps(options.jump);
+  const hop = await resolveHop(parseDestination(options.host), jumps, []);
+  if (identityFile) await checkGivenKey(identityFile, hop);
+  if (hop.identity.forwardAgent && hop.identity.agentSocket === undefined) {
+    const message = `There is no agent to forward to ${hop.label}: SSH_AUTH_SOCK is not set. Start ssh-agent, or pass that variable to this client.`;
+    throw new PtykeepError("invalid_argument", message);
+  }
+  return hop;
+}
+
+/** The config's keys are only candidates, but one that the caller named is a mistake if it cannot be used. */
+async function checkGivenKey(path: string, hop: Hop): Promise<void> {
+  const key = await readIdentity(path);
+  if (key && (key.problem === undefined || (key.publicKey && hop.identity.agentSocket))) return;
+  const problem = key?.problem ?? `The key file ${path} does not exist. Check the path.`;
+  throw new PtykeepError("auth", `Cannot log in to ${hop.label}. ${problem}`);
+}

@@ -1,0 +1,120 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { homedir, tmpdir, userInfo } from "node:os";
+import { join, resolve } from "node:path";
+import { PtykeepError } from "@ptykeep/core";
+import type { Caller } from "../options.js";
+import type { Destination } from "./destination.js";
+
+/** What `ssh -G` prints: each keyword in lower case, with its values in order. */
+export type Settings = ReadonlyMap<string, readonly string[]>;
+
+export interface SettingsSource {
+  caller: Caller;
+  configFile: string | undefined;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+const SYSTEM_CONFIG = "/etc/ssh/ssh_config";
+
+/** The account as OpenSSH sees it: from the passwd entry, not from the environment. */
+export function localAccount(): { username: string; homedir: string } {
+  try {
+    return userInfo();
+  } catch {
+    return { username: process.env.USER ?? "root", homedir: homedir() };
+  }
+}
+
+export function callerHome(caller: Caller): string {
+  return resolve(caller.env.HOME || localAccount().homedir);
+}
+
+/** Undefined when no `ssh` is installed. */
+export async function readSettings(to: Destination, source: SettingsSource): Promise<Settings | undefined> {
+  const home = callerHome(source.caller);
+  if (home === resolve(localAccount().homedir)) return askSsh(to, source.configFile, source);
+  const own = source.configFile ?? join(home, ".ssh/config");
+  const settings = await (source.configFile ? askSsh(to, own, source) : askWithUserConfig(to, own, source));
+  return settings && moveHome(settings, home, await readFile(own, "utf8").catch(() => ""));
+}
+
+/** `-F` alone would drop the system's config, so it gets a file that includes both. */
+async function askWithUserConfig(
+  to: Destination,
+  userConfig: string,
+  source: SettingsSource,
+): Promise<Settings | undefined> {
+  const folder = await mkdtemp(join(tmpdir(), "ptykeep-ssh-"));
+  try {
+    const pattern = userConfig.replace(/[*?[\\]/g, "\\$&").replace(/["\\]/g, "\\$&");
+    await writeFile(join(folder, "config"), `Include "${pattern}"\nInclude ${SYSTEM_CONFIG}\n`);
+    return await askSsh(to, join(folder, "config"), source);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** `ssh -G` has already expanded `~` in these, to the passwd entry's home. */
+function moveHome(settings: Settings, home: string, configText: string): Settings {
+  const prefix = join(localAccount().homedir, "/");
+  const move = (path: string): string => {
+    if (!path.startsWith(prefix) || configText.includes(path)) return path;
+    const rest = path.slice(prefix.length);
+    const wasTilde =
+      rest.startsWith(".ssh/") || ["~", "%d"].some((sign) => configText.includes(`${sign}/${rest}`));
+    return wasTilde ? join(home, rest) : path;
+  };
+  const moved = new Map(settings);
+  for (const keyword of ["userknownhostsfile", "identityagent"]) {
+    const paths = settings.get(keyword);
+    if (paths) moved.set(keyword, paths.map(move));
+  }
+  return moved;
+}
+
+function askSsh(
+  to: Destination,
+  file: string | undefined,
+  source: SettingsSource,
+): Promise<Settings | undefined> {
+  const { caller, timeoutMs, signal } = source;
+  const args = [
+    ...["-G", "-T"],
+    ...(file === undefined ? [] : ["-F", file]),
+    ...(to.user === undefined ? [] : ["-l", to.user]),
+    ...(to.port === undefined ? [] : ["-p", String(to.port)]),
+    ...["--", to.host],
+  ];
+  const cwd = existsSync(caller.cwd) ? caller.cwd : "/";
+  return new Promise((done, fail) => {
+    execFile("ssh", args, { env: caller.env, cwd, timeout: timeoutMs, signal }, (error, stdout, stderr) => {
+      if (!error) return done(parseSettings(stdout));
+      if (signal.aborted) return fail(signal.reason);
+      if (error.code === "ENOENT") return done(undefined);
+      const cause = error.killed ? `it took over ${timeoutMs / 1000} s` : stderr.trim() || error.message;
+      const message = `ssh could not read the config for ${to.host}: ${cause.replace(/\s*\n/g, "; ")}. Check it with: ssh -G ${to.host}`;
+      fail(new PtykeepError("invalid_argument", message));
+    }).stdin?.end();
+  });
+}
+
+function parseSettings(output: string): Settings {
+  const settings = new Map<string, string[]>();
+  for (const line of output.split("\n")) {
+    const space = line.indexOf(" ");
+    if (space < 0) continue;
+    const keyword = line.slice(0, space).toLowerCase();
+    const value = line.slice(space + 1);
+    const values = keyword.endsWith("knownhostsfile") ? splitPaths(value) : [value];
+    settings.set(keyword, [...(settings.get(keyword) ?? []), ...values]);
+  }
+  return settings;
+}
+
+/** The list is printed unquoted, so a space inside a path differs from one between two only by what follows. */
+function splitPaths(list: string): string[] {
+  return list.split(/^[/~]/.test(list) ? / (?=[/~]|\.\.?\/)/ : " ");
+}

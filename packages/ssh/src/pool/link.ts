@@ -1,0 +1,169 @@
+import { type Login, PtykeepError } from "@ptykeep/core";
+import type { ClientChannel } from "ssh2";
+import type { Hop } from "../config/hop.js";
+import type { Connection } from "../connection/connection.js";
+import { dial } from "../connection/dial.js";
+import { Phases, unlessAborted } from "../connection/phases.js";
+import type { CredentialCache } from "../login/credentials.js";
+import type { ConnectionInfo } from "./pool.js";
+import { SharedWork } from "./shared-work.js";
+
+export interface LinkOptions {
+  via: Link | undefined;
+  credentials: CredentialCache;
+  idleMs: number;
+}
+
+export interface SessionChannel {
+  connection: Connection;
+  channel: ClientChannel;
+}
+
+/** The connections to one account over one route: one, or more when `MaxSessions` runs out. */
+export class Link {
+  /** Why the last connection broke while in use, until there is a new one. */
+  loss: PtykeepError | undefined;
+  readonly #options: LinkOptions;
+  readonly #connections = new Set<Connection>();
+  readonly #login = new SharedWork<Connection>();
+  #dialing: { hop: Hop; cancel(error: PtykeepError): void } | undefined;
+  #holds = 0;
+  #idle: NodeJS.Timeout | undefined;
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+  }
+
+  get connected(): boolean {
+    return this.#connections.size > 0;
+  }
+
+  /** Keeps the connections open and the process alive until the returned function is called. */
+  hold(): () => void {
+    const releaseVia = this.#options.via?.hold();
+    let held = true;
+    this.#changeHolds(1);
+    return () => {
+      if (!held) return;
+      held = false;
+      this.#changeHolds(-1);
+      releaseVia?.();
+    };
+  }
+
+  keepAlive(hop: Hop): void {
+    for (const connection of this.#connections) connection.keepAlive(hop.keepaliveMs);
+    if (hop.via) this.#options.via?.keepAlive(hop.via);
+  }
+
+  async connection(hop: Hop, login: Login): Promise<Connection> {
+    const [first] = this.#connections;
+    return first ?? this.#dial(hop, login);
+  }
+
+  /** Opens a session channel on a connection that has room, or else on a new one. */
+  async openSession(hop: Hop, login: Login): Promise<SessionChannel> {
+    for (;;) {
+      const connection = [...this.#connections].find(({ full }) => !full) ?? (await this.#dial(hop, login));
+      // The server frees the place of a session that has just closed a moment later, hence the second try.
+      const channel = (await tryOpen(connection, hop, login)) ?? (await tryOpen(connection, hop, login));
+      if (channel) return { connection, channel };
+      connection.full = true;
+      if (connection.used) continue;
+      connection.close("it refuses sessions");
+      const message = `${hop.label} accepts the login but opens no session, as a jump-only account does. Use it as a jump, or check its MaxSessions.`;
+      throw new PtykeepError("spawn", message);
+    }
+  }
+
+  list(): ConnectionInfo[] {
+    const open = [...this.#connections].map(
+      ({ hop, channels, openedAt }): ConnectionInfo => ({
+        ...describe(hop),
+        state: this.#holds > 0 && channels > 0 ? "open" : "idle",
+        channels,
+        openedAt: openedAt.toISOString(),
+      }),
+    );
+    return this.#dialing
+      ? [...open, { ...describe(this.#dialing.hop), state: "connecting", channels: 0 }]
+      : open;
+  }
+
+  close(): void {
+    this.#dialing?.cancel(new PtykeepError("disconnected", "The pool was closed during the login."));
+    for (const connection of this.#connections) {
+      connection.close("its pool was closed");
+      this.loss = connection.loss;
+    }
+  }
+
+  #dial(hop: Hop, caller: Login): Promise<Connection> {
+    return this.#login.run(caller, async (asker) => {
+      const { via, credentials, idleMs } = this.#options;
+      const cancel = new AbortController();
+      const login = { ...asker, signal: cancel.signal };
+      this.#dialing = { hop, cancel: (error) => cancel.abort(error) };
+      const connect = async (): Promise<Connection> => {
+        const jump = hop.via && (await via?.connection(hop.via, login));
+        const [first] = this.#connections;
+        return this.#add(await dial(hop, { login, jump, address: first?.address, credentials, idleMs }));
+      };
+      try {
+        return await unlessAborted(connect(), asker.signal);
+      } catch (error) {
+        cancel.abort(error);
+        throw error;
+      } finally {
+        this.#dialing = undefined;
+      }
+    });
+  }
+
+  #add(connection: Connection): Connection {
+    this.loss = undefined;
+    this.#connections.add(connection);
+    connection.setReferenced(this.#holds > 0);
+    connection.onLoss((loss) => {
+      this.#connections.delete(connection);
+      if (!this.connected && this.#holds > 0) this.loss = loss;
+    });
+    return connection;
+  }
+
+  #changeHolds(change: number): void {
+    const wasHeld = this.#holds > 0;
+    this.#holds += change;
+    const held = this.#holds > 0;
+    if (held === wasHeld) return;
+    for (const connection of this.#connections) connection.setReferenced(held);
+    clearTimeout(this.#idle);
+    if (held || !this.connected) return;
+    this.#idle = setTimeout(() => {
+      for (const connection of this.#connections) connection.close("it was idle");
+    }, this.#options.idleMs).unref();
+  }
+}
+
+async function tryOpen(connection: Connection, hop: Hop, login: Login): Promise<ClientChannel | undefined> {
+  const phases = new Phases(hop, login);
+  const opening = connection.openSession();
+  phases.begin("a session to open");
+  try {
+    return await phases.race(opening);
+  } catch (error) {
+    opening.then((late) => late?.resume().close()).catch(() => {});
+    // A server answers this at once, so silence means a dead link, which the next caller must not be given.
+    if (!login.signal.aborted) connection.lose("it stopped answering");
+    throw error;
+  } finally {
+    phases.end();
+  }
+}
+
+function describe(hop: Hop): Omit<ConnectionInfo, "state" | "channels"> {
+  const { user, hostname, port, forwardAgent } = hop.identity;
+  const jumps: string[] = [];
+  for (let jump = hop.via; jump; jump = jump.via) jumps.unshift(jump.alias);
+  return { host: hop.alias, user, hostname, port, jumps, forwardAgent };
+}

@@ -1,0 +1,30 @@
+import { type ExecOptions, type ExecResult, PtykeepError } from "@ptykeep/core";
+import { type Side, toShell } from "./channel.js";
+import { randomName } from "./quote.js";
+
+export async function exec(side: Side, script: string, options: ExecOptions): Promise<ExecResult> {
+  const { channel, system } = side;
+  const command = toShell([script, "sh", ...(options.args ?? [])]);
+  const [result, started] = [channel.expect(), channel.expect()];
+  const files = [randomName(), randomName()].map((name) => `${system.tmp}/ptykeep-${name}`);
+  channel.send(["pk_exec", result.id, started.id, ...files, command]);
+
+  let timedOut = false;
+  const kill = async (): Promise<void> => {
+    timedOut = true;
+    await channel.call("kill", "-KILL", Number(await started.reply));
+  };
+  // A kill fails only with the channel, and the result then says so.
+  const timer =
+    options.timeoutMs === undefined ? undefined : setTimeout(() => kill().catch(() => {}), options.timeoutMs);
+  try {
+    const [[code, stdout, stderr]] = await Promise.all([result.reply, started.reply]);
+    if (!stdout || !stderr) {
+      const message = `Cannot run a side command on ${channel.connection.hop.label}: ${system.tmp} takes no new file. Free some space there.`;
+      throw new PtykeepError("limit", message);
+    }
+    return { stdout: String(stdout), stderr: String(stderr), ...(timedOut ? {} : { code: Number(code) }) };
+  } finally {
+    clearTimeout(timer);
+  }
+}

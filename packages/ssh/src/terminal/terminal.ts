@@ -1,0 +1,135 @@
+import { constants } from "node:os";
+import type { ProcessTree, SignalName, Size, Terminal, TerminalExit, TerminalListener } from "@ptykeep/core";
+import type { ClientChannel } from "ssh2";
+import type { Connection } from "../connection/connection.js";
+import type { SessionChannel } from "../pool/link.js";
+
+/** One packet. Only this much is handed to ssh2 at a time, so the rest can still be discarded. */
+const WRITE_BYTES = 32 * 1024;
+/** How long a program has to die of a hang-up before its ending is reported as unknown. */
+const HANG_UP_MS = 1000;
+
+export class SshTerminal implements Terminal {
+  readonly connection: Connection;
+  tree: ProcessTree | undefined;
+  tty: string | undefined;
+  /** Counts what has come from the host, so that a probe can tell whether more is on its way. */
+  receivedBytes = 0;
+  readonly #channel: ClientChannel;
+  readonly #release: () => void;
+  #listener: TerminalListener | undefined;
+  #output: Buffer[] = [];
+  #input: Buffer[] = [];
+  #queuedBytes = 0;
+  #writing = false;
+  #status: TerminalExit = {};
+  #exit: TerminalExit | undefined;
+  #hangUp: NodeJS.Timeout | undefined;
+
+  /** `release` is called once the terminal has ended. */
+  constructor({ connection, channel }: SessionChannel, release: () => void) {
+    this.connection = connection;
+    this.#channel = channel;
+    const receive = (chunk: Buffer): void => {
+      if (this.#exit) return;
+      this.receivedBytes += chunk.length;
+      if (this.#listener) this.#listener.data(chunk);
+      else this.#output.push(chunk);
+    };
+    channel.on("data", receive).stderr.on("data", receive);
+    channel.on("exit", (code: number | null, signal?: string) => {
+      if (code !== null) this.#status = { code };
+      else if (signal && signal in constants.signals) this.#status = { signal: signal as SignalName };
+      // What is left is bounded by the channel's window, and the exit has to follow it.
+      channel.resume();
+    });
+    channel.once("close", () => this.#end(this.#status));
+    let stopWatching = (): void => {};
+    this.#release = () => {
+      stopWatching();
+      release();
+    };
+    stopWatching = connection.onLoss((loss) => {
+      while (channel.read() !== null);
+      this.#end(Object.keys(this.#status).length > 0 ? this.#status : { lost: loss.message });
+    });
+  }
+
+  get ended(): boolean {
+    return this.#exit !== undefined;
+  }
+
+  get queuedBytes(): number {
+    return this.#queuedBytes;
+  }
+
+  listen(listener: TerminalListener): void {
+    const early = Buffer.concat(this.#output.splice(0));
+    const exit = this.#exit;
+    this.#listener = listener;
+    this.#channel.resume();
+    if (early.length > 0) listener.data(early);
+    if (exit) this.#listener?.exit(exit);
+  }
+
+  /** Stops the flow until the next `listen`, which gets `unread` first. */
+  unlisten(unread: Buffer): void {
+    this.#listener = undefined;
+    if (unread.length > 0) this.#output.unshift(unread);
+    this.pause();
+  }
+
+  write(data: Uint8Array): void {
+    if (this.#exit || this.#hangUp) return;
+    const copy = Buffer.from(data);
+    for (let at = 0; at < copy.length; at += WRITE_BYTES)
+      this.#input.push(copy.subarray(at, at + WRITE_BYTES));
+    this.#queuedBytes += copy.length;
+    this.#flush();
+  }
+
+  discardQueued(): void {
+    this.#input = [];
+    this.#queuedBytes = 0;
+  }
+
+  resize({ rows, cols }: Size): void {
+    if (!this.#exit) this.#channel.setWindow(rows, cols, 0, 0);
+  }
+
+  pause(): void {
+    if (!this.#exit && !this.#hangUp && Object.keys(this.#status).length === 0) this.#channel.pause();
+  }
+
+  resume(): void {
+    if (this.#listener) this.#channel.resume();
+  }
+
+  close(): void {
+    if (this.#exit || this.#hangUp) return;
+    this.discardQueued();
+    this.#channel.resume().close();
+    // sshd keeps the channel for as long as a program that ignores the hang-up lives.
+    this.#hangUp = setTimeout(() => this.#end(this.#status), HANG_UP_MS);
+  }
+
+  #flush(): void {
+    const chunk = this.#writing || !this.#channel.writable ? undefined : this.#input.shift();
+    if (!chunk) return;
+    this.#writing = true;
+    this.#queuedBytes -= chunk.length;
+    this.#channel.write(chunk, () => {
+      this.#writing = false;
+      this.#flush();
+    });
+  }
+
+  #end(exit: TerminalExit): void {
+    if (this.#exit) return;
+    this.#exit = exit;
+    clearTimeout(this.#hangUp);
+    this.discardQueued();
+    this.#release();
+    this.#listener?.exit(exit);
+  }
+}
