@@ -61,6 +61,7 @@ function emit({ rootDir, entries, inlined }, outDir) {
       outDir,
       emitDeclarationOnly: true,
       noCheck: true,
+      stripInternal: true,
       paths: Object.fromEntries([...inlined].map(([specifier, source]) => [specifier, [source]])),
     },
     include: [join(ROOT, "ambient.d.ts"), ...entries],

@@ -67,7 +67,7 @@ export class SshPool {
   }
 }
 
-/** For this package only: what all hosts with this route share. */
+/** @internal What all hosts with this route share. */
 export function findLink(pool: SshPool, hop: Hop): Link {
   const find = linkFinders.get(pool);
   if (!find) throw new TypeError("pool is not an SshPool.");
