@@ -93,7 +93,7 @@ export class Sweep {
     const byPid = new Map(this.#targets.map((target) => [target.pid, target]));
     const parents = new Set(this.#targets.map((target) => target.parent));
     const onlyShellsAbove = (info: ProcessInfo | undefined): boolean =>
-      !info || (isPromptShell(info) && onlyShellsAbove(byPid.get(info.parent)));
+      !info || (this.#isPromptShell(info) && onlyShellsAbove(byPid.get(info.parent)));
     return this.#targets.filter((target) => parents.has(target.pid) && onlyShellsAbove(target));
   }
 
@@ -110,19 +110,33 @@ export class Sweep {
       if (this.#held.has(keyOf(target))) return !parents.has(target.pid);
       return !this.#signalled.has(keyOf(target)) && !running.has(target.parent);
     });
+    // What passed for a subshell, and has nothing to wait for, was a shell with a prompt after all.
+    const ignoring = this.#targets.filter(
+      (target) => this.#signalled.has(keyOf(target)) && looksInteractive(target) && !parents.has(target.pid),
+    );
+    await this.#signalAll(ignoring, "SIGHUP");
     await this.#ask(due);
     return due.length > 0;
   }
 
   async #ask(targets: readonly ProcessInfo[]): Promise<void> {
     await this.#signalAll(targets, this.#signal);
-    await this.#signalAll(targets.filter(isPromptShell), "SIGHUP");
+    await this.#signalAll(
+      targets.filter((target) => this.#isPromptShell(target)),
+      "SIGHUP",
+    );
     // A stopped process takes no signal until it runs.
     if (!STOP_SIGNALS.includes(this.#signal)) await this.#signalAll(targets, "SIGCONT");
     for (const target of targets) {
       this.#signalled.add(keyOf(target));
       this.#held.delete(keyOf(target));
     }
+  }
+
+  /** A subshell has its parent's command line, but takes SIGTERM, and may have a trap to run. */
+  #isPromptShell(info: ProcessInfo): boolean {
+    if (!looksInteractive(info)) return false;
+    return !this.#targets.some(({ pid, command }) => pid === info.parent && command === info.command);
   }
 
   async #kill(): Promise<void> {
@@ -139,8 +153,7 @@ export class Sweep {
   }
 }
 
-/** A subshell has its shell's command line, but takes SIGTERM, and in a pipeline leads no group. */
-function isPromptShell(info: ProcessInfo): boolean {
+function looksInteractive(info: ProcessInfo): boolean {
   return info.group === info.pid && isInteractiveShell(info.command);
 }
 

@@ -85,7 +85,7 @@ function treesBySystem(): Map<System, ProcessTree[]> {
 async function prune(): Promise<void> {
   pruneTimer = undefined;
   for (const [system, watched] of treesBySystem()) {
-    const table = await system.table();
+    const table = await system.table(watched);
     const pids = new Set(table.rows.map((row) => row.pid));
     for (const tree of watched) {
       if (!pids.has(tree.pid) && treeMembers(table, [tree]).length === 0) forgetTree(tree.marker);
@@ -106,7 +106,7 @@ function cleanUp(): void {
 /** The escalation of `endTrees`, for a process that can await nothing any more. */
 function endNow(system: System, watched: readonly ProcessTree[]): void {
   const started = performance.now();
-  let left = treeMembers(system.tableNow(), watched);
+  let left = treeMembers(system.tableNow(watched), watched);
   for (const { pid, command } of left) {
     kill(pid, isInteractiveShell(command) ? "SIGHUP" : "SIGTERM");
     kill(pid, "SIGCONT");
@@ -114,7 +114,7 @@ function endNow(system: System, watched: readonly ProcessTree[]): void {
   for (let killed = false; left.length > 0 && !(killed && performance.now() - started > EXIT_LIMIT_MS); ) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, EXIT_PAUSE_MS);
     const known = left.map(({ pid, birth }) => ({ pid, birth, marker: watched[0]?.marker ?? "" }));
-    left = treeMembers(system.tableNow(), [...watched, ...known]);
+    left = treeMembers(system.tableNow(watched), [...watched, ...known]);
     killed = performance.now() - started > EXIT_GRACE_MS;
     if (killed) for (const { pid } of left) kill(pid, "SIGKILL");
   }

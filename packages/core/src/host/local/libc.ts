@@ -79,10 +79,10 @@ export function readModes(fd: number): TtyModes | undefined {
   return { echo: (flags & TERMIOS.ECHO) !== 0, canonical: (flags & TERMIOS.ICANON) !== 0 };
 }
 
-/** Turns flow control off, since one stray Ctrl-S would freeze the output, and the echo if asked. */
-export function setInitialModes(fd: number, { echo }: { echo: boolean }): void {
+export function turnOff(fd: number, flag: "IXON" | "ECHO"): void {
   if (libc().tcgetattr(fd, termios) !== 0) return;
-  termios.writeInt32LE(termios.readInt32LE(TERMIOS.iflag) & ~TERMIOS.IXON, TERMIOS.iflag);
-  if (!echo) termios.writeInt32LE(termios.readInt32LE(TERMIOS.lflag) & ~TERMIOS.ECHO, TERMIOS.lflag);
-  libc().tcsetattr(fd, TCSANOW, termios);
+  const offset = flag === "IXON" ? TERMIOS.iflag : TERMIOS.lflag;
+  const flags = termios.readInt32LE(offset);
+  termios.writeInt32LE(flags & ~TERMIOS[flag], offset);
+  if (flags & TERMIOS[flag]) libc().tcsetattr(fd, TCSANOW, termios);
 }

@@ -36,7 +36,9 @@ export function localHost(options: LocalHostOptions = {}): Host {
     createFolder: (files) => createFolder(files, env),
     probe: (terminal) => probe(terminal, system),
     listProcesses: async (trees) =>
-      trees.length === 0 ? [] : treeMembers(await system.table().catch(explain("list processes")), trees),
+      trees.length === 0
+        ? []
+        : treeMembers(await system.table(trees).catch(explain("list processes")), trees),
     signal: (targets, signal) => signalTargets(targets, signal, system).catch(explain(`send ${signal}`)),
     isListening,
   };

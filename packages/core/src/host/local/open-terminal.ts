@@ -4,7 +4,8 @@ import type { TerminalSpec } from "../host.js";
 import { checkLaunch } from "./check-launch.js";
 import { type Env, terminalEnv } from "./environment.js";
 import { treeMayBeEmpty, watchTree } from "./leftovers.js";
-import { libc, setInitialModes } from "./libc.js";
+import { libc } from "./libc.js";
+import { heldForModes, setFirstModes } from "./modes.js";
 import { type Forked, forkPty, loadPty } from "./node-pty.js";
 import type { System } from "./os/system.js";
 import { systemError } from "./system-error.js";
@@ -16,6 +17,7 @@ import { kill } from "./tree-members.js";
 const ALREADY_GONE = "gone";
 
 export async function openTerminal(spec: TerminalSpec, base: Env, system: System): Promise<LocalTerminal> {
+  const { echo = true } = spec;
   const marker = newMarker();
   const launch = { ...spec, env: terminalEnv(base, spec, marker) };
   checkLaunch(launch);
@@ -26,7 +28,7 @@ export async function openTerminal(spec: TerminalSpec, base: Env, system: System
   let forked: Forked;
   try {
     forked = withLimitMark(marker, () =>
-      forkPty(launch, (exit) => {
+      forkPty(echo ? launch : heldForModes(launch), (exit) => {
         treeMayBeEmpty();
         terminal?.ended(exit);
       }),
@@ -37,7 +39,7 @@ export async function openTerminal(spec: TerminalSpec, base: Env, system: System
 
   const tree = { pid: forked.pid, birth: ALREADY_GONE, marker };
   try {
-    setInitialModes(forked.master, { echo: spec.echo ?? true });
+    setFirstModes(forked.master, { echo });
     terminal = new LocalTerminal(forked, tree);
     tree.birth = (await system.births([tree.pid])).get(tree.pid) ?? ALREADY_GONE;
     watchTree(tree, system);

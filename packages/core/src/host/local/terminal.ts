@@ -1,6 +1,7 @@
 import type { ProcessTree, Size, Terminal, TerminalExit, TerminalListener } from "../host.js";
 import { checkSize } from "./check-launch.js";
 import { Master } from "./master.js";
+import { keepOutputFlowing } from "./modes.js";
 import { type Forked, resizePty } from "./node-pty.js";
 import type { Tty } from "./os/system.js";
 import { WriteQueue } from "./write-queue.js";
@@ -47,6 +48,9 @@ export class LocalTerminal implements Terminal {
   }
 
   write(data: Uint8Array): void {
+    const { fd } = this.#master;
+    if (fd === undefined) return;
+    keepOutputFlowing(fd, data);
     this.#queue.write(data);
   }
 

@@ -120,6 +120,17 @@ export function describeProcesses(on: HostFixture): void {
       expect(readFileSync(join(folder, "server.out"), "utf8")).toBe("clean\n");
     });
 
+    test("are told apart when a subshell and a nested shell have their parent's command line", async () => {
+      const out = join(scratchDir(), "out");
+      const shell = await on.bash();
+      shell.type(`(trap 'sleep 0.1; echo clean >${out}' TERM; sleep 98 & wait) &\nbash --norc -i\n`);
+      await shell.runs("sleep 98");
+      await until(async () => (await on.host.listProcesses([shell.tree])).length === 4);
+      await until(() => shell.text.split("bash-").length > 3);
+      expect(await endTrees(on.host, [shell.tree], ENDLESS)).toMatchObject({ survivors: [] });
+      expect(readFileSync(out, "utf8")).toBe("clean\n");
+    });
+
     test("that are stopped take the first signal too", async () => {
       const run = await on.sh("trap 'exit 7' TERM; kill -STOP $$; sleep 99");
       await until(() => stateOf(run.tree.pid).startsWith("T"));

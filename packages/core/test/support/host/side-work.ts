@@ -70,6 +70,7 @@ export function describeSideWork(on: HostFixture): void {
     test("can be removed twice", async () => {
       const folder = await create({ file: "" });
       await folder.remove();
+      await folder.remove();
       expect(existsSync(folder.path)).toBe(false);
     });
   });

@@ -48,7 +48,9 @@ export function describeTerminals(on: HostFixture): void {
     });
 
     test("turns flow control off and UTF-8 editing on", async () => {
-      const flags = (await (await on.open(["stty", "-a"])).finalText()).split(/\s+/);
+      const run = await on.sh("read -r _; stty -a");
+      run.type("\n");
+      const flags = (await run.finalText()).split(/\s+/);
       expect(flags).toEqual(expect.arrayContaining(["-ixon", "iutf8", "echo"]));
     });
 

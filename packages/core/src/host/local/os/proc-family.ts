@@ -17,11 +17,12 @@ function listedChildren(parent: Stat): Stat[] {
   return readStats((text.match(/\d+/g) ?? []).map(Number));
 }
 
-/** The process and all below it, parents first. */
-export function family(root: Stat): Stat[] {
+/** The process and all below it, parents first. Only those that `enter` accepts are looked under. */
+export function family(root: Stat, enter: (parent: Stat) => boolean = () => true): Stat[] {
   const everyone = kernelListsChildren() ? undefined : readStats(allPids());
   const found = new Map([[root.pid, root]]);
   for (const parent of found.values()) {
+    if (!enter(parent)) continue;
     const children = everyone?.filter((stat) => stat.parent === parent.pid) ?? listedChildren(parent);
     for (const child of children) if (!found.has(child.pid)) found.set(child.pid, child);
   }
@@ -32,9 +33,12 @@ export function family(root: Stat): Stat[] {
 export function groupMembers(group: number, leader: number): Stat[] {
   const isMember = (stat: Stat): boolean => stat.group === group && !isZombie(stat);
   const root = kernelListsChildren() ? readStat(leader) : undefined;
-  const below = root ? family(root).filter(isMember) : [];
+  // Each thread has its own list of children, and a background server may have hundreds of threads.
+  const mayLead = (stat: Stat): boolean =>
+    stat.pid === leader || stat.group === group || (stat.session === leader && stat.threads === 1);
+  const below = root ? family(root, mayLead).filter(isMember) : [];
   if (below.length > 0) return below;
-  // getpgid costs a fiftieth of reading a process's stat file.
+  // getpgid costs far less than reading a process's stat file.
   const { getpgid } = libc();
   return readStats(allPids().filter((pid) => getpgid(pid) === group)).filter(isMember);
 }

@@ -1,4 +1,4 @@
-import type { Foreground } from "../../host.js";
+import type { Foreground, ProcessTree } from "../../host.js";
 
 export interface ProcessRow {
   pid: number;
@@ -33,9 +33,10 @@ export interface System {
   readonly seesReads: boolean;
   /** The births of those of these processes that exist. */
   births(pids: readonly number[]): Promise<Map<number, string>>;
-  table(): Promise<ProcessTable>;
+  /** May leave out the processes that are older than all of these trees. */
+  table(trees: readonly ProcessTree[]): Promise<ProcessTable>;
   /** For a process that is exiting, and can await nothing. */
-  tableNow(): ProcessTable;
+  tableNow(trees: readonly ProcessTree[]): ProcessTable;
   /** Uses the tty's descriptors only before it first yields. */
   foreground(tty: Tty): Promise<Foreground | undefined>;
 }
