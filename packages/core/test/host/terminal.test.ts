@@ -31,6 +31,13 @@ test("a write has reached the kernel when it returns", async () => {
   expect(run.terminal.queuedBytes).toBe(0);
 });
 
+test.for([3999, 4000, 4001, 10_000])("a line of %i bytes arrives whole in canonical mode", async (length) => {
+  const run = await on.open(["wc", "-c"], { echo: false });
+  run.type("x".repeat(length - 1000));
+  run.type(`${"x".repeat(1000)}\nend\n\x04`);
+  expect(Number(await run.finalText())).toBe(length + 5);
+});
+
 test("Ctrl-S reaches the program even when flow control has come back", async () => {
   const run = await on.sh("stty ixon -echo; echo ready; head -n 1 | od -An -tx1");
   await run.says("ready");

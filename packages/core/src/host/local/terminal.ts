@@ -1,5 +1,7 @@
 import type { ProcessTree, Size, Terminal, TerminalExit, TerminalListener } from "../host.js";
 import { checkSize } from "./check-launch.js";
+import { readModes } from "./libc.js";
+import { LongLines } from "./long-lines.js";
 import { Master } from "./master.js";
 import { keepOutputFlowing } from "./modes.js";
 import { type Forked, resizePty } from "./node-pty.js";
@@ -14,6 +16,7 @@ export class LocalTerminal implements Terminal {
   readonly #slavePath: string;
   readonly #master: Master;
   readonly #queue: WriteQueue;
+  readonly #longLines = new LongLines();
   #listener: TerminalListener | undefined;
   /** Drained before there was a listener, or while it was being called. */
   readonly #undelivered: Buffer[] = [];
@@ -51,7 +54,7 @@ export class LocalTerminal implements Terminal {
     const { fd } = this.#master;
     if (fd === undefined) return;
     keepOutputFlowing(fd, data);
-    this.#queue.write(data);
+    this.#queue.write(this.#longLines.split(data, { canonical: readModes(fd)?.canonical ?? false }));
   }
 
   discardQueued(): void {
