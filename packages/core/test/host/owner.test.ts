@@ -94,13 +94,13 @@ describe.skipIf(!hasProgram("setsid"))("a program that uses the host", () => {
 
   test("as a daemon that is killed, leaves its processes and folders to its successor", async () => {
     const { child, exit, report } = await start<Left>("daemon");
-    removeStaleFolders(env);
+    removeStaleFolders([env.TMPDIR]);
     expect(existsSync(report.folder)).toBe(true);
     child.kill("SIGKILL");
     await exit;
     const { killed } = await endTrees(on.host, report.trees, { graceMs: 20 });
     expect(killed.map(({ command }) => command)).toEqual(expect.arrayContaining(["sleep 911", "sleep 912"]));
-    expect(removeStaleFolders(env)).toContain(report.folder);
+    expect(removeStaleFolders([env.TMPDIR])).toContain(report.folder);
     expect(isClean(report)).toBe(true);
   });
 

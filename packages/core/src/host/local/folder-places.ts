@@ -21,9 +21,9 @@ export function folderPrefix(): string {
 }
 
 /** Removes this user's private folders whose process has died, and gives their paths. Never throws. */
-export function removeStaleFolders(env: Variables = process.env): string[] {
+export function removeStaleFolders(places: readonly string[] = temporaryFolders(process.env)): string[] {
   const pattern = new RegExp(`^ptykeep-${pidRealm()}-(\\d+)-\\w{6}$`);
-  return temporaryFolders(env).flatMap((place) =>
+  return places.flatMap((place) =>
     (attempt(() => readdirSync(place)) ?? []).flatMap((name) => {
       const owner = pattern.exec(name)?.[1];
       const path = join(place, name);
