@@ -10,13 +10,16 @@ const NODE_FLAGS = ["--max-semi-space-size=4"];
 
 /** The daemon outlives its first client and serves others, so it gets none of that client's secrets. */
 const KEPT_VARIABLES = /^(HOME|USER|LOGNAME|PATH|TMPDIR|TZ|LD_LIBRARY_PATH|ELECTRON_RUN_AS_NODE|PTYKEEP_.+)$/;
-const DROPPED_VARIABLES = /^PTYKEEP_(TOKEN|TREE|HOME)$|PASS|SECRET/;
+const DROPPED_VARIABLES = /^PTYKEEP_(TOKEN|HOME)$|PASS|SECRET/;
+
+/** Core's mark for "belongs to no terminal", so that the session that starts the daemon never claims it. */
+export const NO_TREE = "7000000000000000";
 
 function daemonEnvironment(home: string, env: Environment): Environment {
   const kept = Object.entries(env).filter(
     ([name]) => KEPT_VARIABLES.test(name) && !DROPPED_VARIABLES.test(name),
   );
-  return { ...Object.fromEntries(kept), PTYKEEP_HOME: home };
+  return { ...Object.fromEntries(kept), PTYKEEP_HOME: home, PTYKEEP_TREE: NO_TREE };
 }
 
 /** Starts a daemon, and resolves once it, or another that won the race, is listening. */

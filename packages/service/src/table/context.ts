@@ -94,7 +94,7 @@ export type JobFacts = Pick<
 >;
 
 export interface JobService {
-  start(request: JobRequest, options: CallOptions): Promise<Result & JobFacts>;
+  start(request: JobRequest, options: CallOptions): Promise<Result & Partial<JobFacts>>;
   wait(id: string, options: CallOptions): Promise<Result & JobFacts>;
   stop(
     id: string,

@@ -159,7 +159,17 @@ export const capabilities = z
   .meta({ title: "Capabilities" });
 
 export const connectionSummary = z
-  .strictObject({ host: z.string(), state: z.string(), channels: z.int().describe("How many are open") })
+  .strictObject({
+    host: z.string(),
+    user: z.string(),
+    hostname: z.string(),
+    port: z.int(),
+    jumps: z.array(z.string()),
+    state: z.enum(["connecting", "open", "idle"]),
+    channels: z.int().describe("How many are open"),
+    forward_agent: z.boolean(),
+    opened_at: time.optional(),
+  })
   .meta({ title: "Connection" });
 
 export type Outcome = z.output<typeof outcome>;

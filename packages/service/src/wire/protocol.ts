@@ -14,6 +14,7 @@ export const RPC_ERRORS = {
   invalidRequest: -32600,
   unknownMethod: -32601,
   invalidParams: -32602,
+  internal: -32603,
   otherProtocol: -32001,
   cancelled: -32800,
 } as const;

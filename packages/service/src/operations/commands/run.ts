@@ -25,7 +25,7 @@ export const run = defineOperation({
     ...stopArgs,
     ...waitArgs,
   },
-  rare: ["separate_stderr", "cwd", "env", "stdin"],
+  rare: ["separate_stderr", "cwd", "env"],
   result: outputFields,
   async handle(args, context) {
     const result = await context.session(args.session_id).run(args.command, {

@@ -31,7 +31,6 @@ export const startJob = defineOperation({
     ...graceArgs,
     ...waitArgs,
   },
-  rare: ["env"],
   result: { ...outputFields, ...jobFields },
   async handle(args, context) {
     return toWire(await context.jobs.start(args, callOptions(args, context)));

@@ -10,7 +10,7 @@ export const sendControl = defineOperation({
   toolSet: "standard",
   piloty: true,
   args: { ...sessionArgs, key: nonEmpty.describe("A letter, [ or esc"), ...briefWaitArgs, ...quietArgs },
-  rare: ["quiet_ms", "deadline_s"],
+  rare: ["quiet_ms"],
   result: outputFields,
   async handle(args, context) {
     const options = sendOptions(args, context, BRIEF_DEADLINE_S);

@@ -18,7 +18,7 @@ export const sendKeys = defineOperation({
     ...waitArgs,
     ...quietArgs,
   },
-  rare: ["quiet_ms", "deadline_s"],
+  rare: ["quiet_ms"],
   result: outputFields,
   async handle(args, context) {
     const options = sendOptions(args, context);

@@ -20,7 +20,7 @@ export const sendPassword = defineOperation({
     ...waitArgs,
     ...quietArgs,
   },
-  rare: ["quiet_ms", "deadline_s"],
+  rare: ["quiet_ms"],
   result: outputFields,
   async handle(args, context) {
     if (args.password_env !== undefined || args.password_file !== undefined) {

@@ -11,7 +11,7 @@ export const sendText = defineOperation({
   toolSet: "standard",
   piloty: true,
   args: { ...sessionArgs, text: z.string(), ...waitArgs, ...quietArgs },
-  rare: ["quiet_ms", "deadline_s"],
+  rare: ["quiet_ms"],
   result: outputFields,
   async handle(args, context) {
     const options = sendOptions(args, context);

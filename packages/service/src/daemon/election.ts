@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import { chmodSync, linkSync, lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type Server, type Socket } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { errnoOf } from "../errors.js";
+import { SOCKET_NAME } from "../state/home.js";
+import { dial, withSocketPath } from "../wire/socket.js";
+
+/** A takeover is three system calls, so a lock this old was left by a crash. */
+const STALE_LOCK_MS = 5_000;
+const LOCK_RETRY_MS = 10;
+
+/** Tells a file from a later one that got the same name and inode. */
+function identify(path: string): string | undefined {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino}-${stats.mtimeNs}`;
+}
+
+/** The right to be a state folder's daemon, which is to own its socket. */
+export class Claim {
+  readonly #server: Server;
+  readonly #path: string;
+  readonly #identity: string | undefined;
+
+  constructor(server: Server, path: string) {
+    this.#server = server;
+    this.#path = path;
+    this.#identity = identify(path);
+  }
+
+  /** False once the socket has been deleted or replaced. */
+  get held(): boolean {
+    try {
+      return identify(this.#path) === this.#identity;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Takes no more connections. Those already made go on. */
+  release(): void {
+    if (this.held) rmSync(this.#path, { force: true });
+    this.#server.close();
+  }
+}
+
+function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+/**
+ * Two daemons may both find the same socket dead. Were each to replace it, the second would replace
+ * the first's live one. So they take a lock that is named for the dead socket, and look again inside it.
+ */
+function takeOver(path: string, dead: string, draft: string): boolean {
+  const lock = `${path}.${dead}.lock`;
+  if (!succeeds(() => writeFileSync(lock, "", { flag: "wx", mode: 0o600 }))) {
+    const age = Date.now() - (lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (Math.abs(age) > STALE_LOCK_MS) rmSync(lock, { force: true });
+    return false;
+  }
+  try {
+    if (identify(path) !== dead) return false;
+    renameSync(draft, path);
+    return true;
+  } finally {
+    rmSync(lock, { force: true });
+  }
+}
+
+async function publish(home: string, draft: string): Promise<boolean> {
+  const path = join(home, SOCKET_NAME);
+  while (!succeeds(() => linkSync(draft, path))) {
+    const found = identify(path);
+    const rival = await dial(home);
+    rival?.destroy();
+    if (rival) return false;
+    if (found && takeOver(path, found, draft)) break;
+    await delay(LOCK_RETRY_MS);
+  }
+  return true;
+}
+
+/**
+ * Undefined when another daemon has the folder. The socket listens under a name of its own before it
+ * gets the shared one, so a socket that refuses connections is always a dead one.
+ */
+export async function claimFolder(
+  home: string,
+  accept: (socket: Socket) => void,
+): Promise<Claim | undefined> {
+  const name = `${randomUUID().slice(0, 8)}.sock`;
+  const draft = join(home, name);
+  const server = createServer(accept);
+  await withSocketPath(
+    home,
+    name,
+    (path) => new Promise<void>((resolve, reject) => server.on("error", reject).listen(path, resolve)),
+  );
+  let won = false;
+  try {
+    chmodSync(draft, 0o600);
+    won = await publish(home, draft);
+    return won ? new Claim(server, join(home, SOCKET_NAME)) : undefined;
+  } finally {
+    rmSync(draft, { force: true });
+    if (!won) server.close();
+  }
+}

@@ -1,0 +1,60 @@
+import { EVENT_WINDOW } from "../wire/protocol.js";
+
+/** Answered as a JSON-RPC error, not as a result. */
+export class RpcError extends Error {
+  readonly code: number;
+
+  constructor(code: number, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** One open request: its cancellation, and the flow of its events. */
+export class OpenRequest {
+  readonly #abort = new AbortController();
+  readonly #write: (event: object) => void;
+  #unacknowledged = 0;
+  #room: Promise<void> | undefined;
+  #makeRoom: (() => void) | undefined;
+  #over = false;
+
+  constructor(write: (event: object) => void) {
+    this.#write = write;
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  /** Sends an event. Gives a promise when the client has to catch up before the next. */
+  emit(event: object): Promise<void> | undefined {
+    if (this.#over) return undefined;
+    this.#write(event);
+    if (++this.#unacknowledged < EVENT_WINDOW) return undefined;
+    this.#room ??= new Promise((resolve) => {
+      this.#makeRoom = resolve;
+    });
+    return this.#room;
+  }
+
+  acknowledge(): void {
+    this.#unacknowledged = Math.max(this.#unacknowledged - 1, 0);
+    if (this.#unacknowledged < EVENT_WINDOW) this.#release();
+  }
+
+  cancel(): void {
+    this.finish();
+    this.#abort.abort();
+  }
+
+  finish(): void {
+    this.#over = true;
+    this.#release();
+  }
+
+  #release(): void {
+    this.#makeRoom?.();
+    this.#room = this.#makeRoom = undefined;
+  }
+}

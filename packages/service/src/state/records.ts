@@ -1,0 +1,123 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import type { Capabilities, Exit, ProcessTree } from "@ptykeep/core";
+import { errnoOf } from "../errors.js";
+
+export const RECORD_VERSION = 1;
+const RECORD_NAME = "session.json";
+
+export type EndCause = "exit" | "terminate" | "idle" | "client_left" | "daemon_stop" | "daemon_lost";
+
+/** What outlives the daemon of a session or job. See docs/stored-formats.md. Never the environment. */
+export interface SessionRecord {
+  version: number;
+  id: string;
+  /** For a private session: the id by which other clients reach it. */
+  alias?: string;
+  owner: string;
+  description?: string;
+  shellPromptRegex?: string;
+  program?: string;
+  shell?: string;
+  host?: string;
+  cwd?: string;
+  pid?: number;
+  rows: number;
+  cols: number;
+  capabilities: Capabilities;
+  recorded: boolean;
+  /** Epoch milliseconds. */
+  startedAt: number;
+  lastActivityAt: number;
+  lastCommand?: string;
+  /** Local processes that may still be running. Emptied once they have been swept. */
+  trees: ProcessTree[];
+  job?: { session: string; sessionFolder: string; command: string; ready?: boolean };
+  ended?: { at: number; cause: EndCause; exit?: Exit; storedBytes: number };
+  /** Its output went to make room. */
+  outputDropped?: boolean;
+}
+
+export function sessionsFolder(home: string): string {
+  return join(home, "sessions");
+}
+
+export function logFolder(folder: string): string {
+  return join(folder, "log");
+}
+
+export function transcriptPath(folder: string, format: "text" | "cast"): string {
+  return join(folder, format === "text" ? "transcript.txt" : "transcript.cast");
+}
+
+/** Stops short of the state folder itself: whether that comes back after a deletion is the daemon's choice. */
+export function makeSessionFolder(folder: string): void {
+  for (const path of [dirname(folder), folder]) {
+    try {
+      if (!existsSync(path)) mkdirSync(path, { mode: 0o700 });
+    } catch (error) {
+      if (errnoOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** Replaces the record whole, so that a crash or a full disk leaves the old one. */
+export function writeRecord(folder: string, record: SessionRecord): void {
+  makeSessionFolder(folder);
+  const path = join(folder, RECORD_NAME);
+  writeFileSync(`${path}.new`, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+  renameSync(`${path}.new`, path);
+}
+
+function isTree(tree: Partial<ProcessTree> | null): boolean {
+  return Number.isInteger(tree?.pid) && (tree?.pid ?? 0) > 1 && !!tree?.birth && !!tree.marker;
+}
+
+function isTime(value: unknown): boolean {
+  return typeof value === "number" && !Number.isNaN(new Date(value).getTime());
+}
+
+/** Undefined for one that is missing, damaged, or of a later version. */
+export function readRecord(folder: string): SessionRecord | undefined {
+  try {
+    const record: SessionRecord = JSON.parse(readFileSync(join(folder, RECORD_NAME), "utf8"));
+    const whole =
+      record.version === RECORD_VERSION &&
+      typeof record.id === "string" &&
+      [record.startedAt, record.lastActivityAt, record.ended?.at ?? 0].every(isTime) &&
+      [record.rows, record.cols, record.ended?.storedBytes ?? 0].every(Number.isInteger) &&
+      record.trees.every(isTree);
+    return whole ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+export function fileBytes(path: string): number {
+  try {
+    return lstatSync(path).size;
+  } catch {
+    return 0;
+  }
+}
+
+export function removePath(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
