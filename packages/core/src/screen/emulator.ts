@@ -10,8 +10,8 @@ import { createTerminal, hiddenState, interceptCsi, parseNow, type RowText, trim
 const MAX_TITLE_LENGTH = 256;
 const MAX_SAVED_TITLES = 10;
 
-/** What a tty's input queue holds. A program that asks for more at once is not reading its answers. */
-const MAX_ANSWER_LENGTH = 4096;
+/** Several times what a tty's input queue holds. A program that asks for more in one slice is not reading. */
+const MAX_ANSWER_LENGTH = 16 * 1024;
 
 const PROGRESS_STATES = [undefined, "normal", "error", "indeterminate", "paused"] as const;
 
@@ -27,12 +27,14 @@ export class Emulator {
 
   constructor(size: Size) {
     this.terminal = createTerminal(size, (row, next) => this.#keep(row, next));
-    answerQueries(this.terminal, (text) => {
-      if (this.#answers.length < MAX_ANSWER_LENGTH) this.#answers += text;
-    });
+    
     this.#clampCounts();
     this.#trackTitle();
     this.#trackProgress();
+    // After the title's handler, which takes every window operation that is left: the newest runs first.
+    answerQueries(this.terminal, (text) => {
+      if (this.#answers.length < MAX_ANSWER_LENGTH) this.#answers += text;
+    });
     // Hyperlinks show nowhere, and xterm.js would keep each one.
     this.terminal.parser.registerOscHandler(8, () => true);
     interceptCsi(this.terminal, { final: "J" }, (params) => {

@@ -1,7 +1,15 @@
 import { DEFAULT_COLOUR, type Span } from "./rows.js";
 
+export interface Menu {
+  /** The selected row. */
+  row: number;
+  /** A question or a line of help says that it is a menu. */
+  announced: boolean;
+}
+
 export interface MenuScene {
   lines: readonly string[];
+  cursorX: number;
   cursorY: number;
   cursorHidden: boolean;
   altScreen: boolean;
@@ -11,8 +19,10 @@ export interface MenuScene {
 /** How far a menu's last choice may be above the cursor: room for a description and a line of help. */
 const MAX_FOOTER_ROWS = 4;
 
-const FRAME = /^[\s│┃|]*/;
-const POINTER = /^[❯›>▸▶►➜→➤»●◉] ?/;
+const SPINNER = /^\s*[\u2801-\u28ff◐◓◑◒]/;
+
+/** An arrow, or failing that a filled radio button. */
+const POINTERS = [/^[\s│┃|]*[❯›>▸▶►➜→➤»]/, /^[\s│┃|]*[●◉]/];
 /** The frame, pointer and tick box before a choice's label. */
 const GUTTER = /^[\s│┃|]*(?:[❯›>▸▶►➜→➤»*]\s*)?(?:(?:[●○◉◯◻◼☐☑☒✔✓]|\[[ xX*]\]|\([ xX*]\))\s*)?/;
 const HEADING =
@@ -23,32 +33,36 @@ interface Choice {
   row: number;
   /** Where the label starts. */
   column: number;
-  pointed: boolean;
 }
 
 /**
- * The selected row of a menu at the cursor: choices in a column, of which just one has a pointer or another
- * colour. `ls` can look the same, so something else must say that it is a menu: a question or a line of help.
+ * A menu at the cursor: choices in a column, of which just one has a pointer or another colour.
+ * `ls` can look the same, so something else must speak for it: a question, help, a hidden cursor or an indent.
  */
-export function findMenuChoice(scene: MenuScene): number | undefined {
-  const { lines, cursorY, cursorHidden, altScreen } = scene;
-  const wholeScreen = altScreen && cursorHidden;
+export function findMenu(scene: MenuScene): Menu | undefined {
+  const { lines, cursorX, cursorY, cursorHidden, altScreen } = scene;
   const lastText = lines.findLastIndex((line) => line !== "");
-  for (const choices of columnsOf(lines).reverse()) {
-    const first = (choices[0] as Choice).row;
+  // A visible cursor after a space is at a prompt, which is no choice.
+  const atPrompt = !cursorHidden && cursorX > (lines[cursorY]?.length ?? 0);
+  for (const choices of columnsOf(atPrompt ? lines.with(cursorY, "") : lines).reverse()) {
+    const { row: first, column } = choices[0] as Choice;
     const last = (choices.at(-1) as Choice).row;
-    if (!wholeScreen && (Math.max(cursorY, lastText) > last + MAX_FOOTER_ROWS || cursorY < first - 2))
-      continue;
-    const footer = lines.slice(last + 1, lastText + 1);
+    const isAtCursor = Math.max(cursorY, lastText) <= last + MAX_FOOTER_ROWS && cursorY >= first - 2;
+    if (!isAtCursor && !(altScreen && cursorHidden)) continue;
+    // A spinner hides the cursor too, and has a colour of its own.
+    if (lines.slice(first).some((line) => SPINNER.test(line))) continue;
+    const footer = lines.slice(last + 1, lastText + 1).filter((line) => line !== "└");
     const hasHelp = footer.some((line) => HELP.test(line));
     // With a visible cursor, other text below the choices is whatever came after the menu, such as a prompt.
     if (!cursorHidden && footer.length > 0 && !hasHelp) continue;
+
     const hasHeading = lines.slice(Math.max(0, first - 2), first).some((line) => HEADING.test(line));
-    const pointed = choices.filter((choice) => choice.pointed);
-    if (pointed.length === 1 && (hasHeading || hasHelp || cursorHidden)) return pointed[0]?.row;
-    if (pointed.length > 1 || !(hasHeading || hasHelp || cursorHidden)) continue;
-    const odd = oddOneOut(choices, scene);
-    if (odd !== undefined) return odd;
+    const isList =
+      column > 0 && choices.length >= 3 && choices.every(({ row }) => !lines[row]?.includes(":"));
+    if (!hasHeading && !hasHelp && !cursorHidden && !isList) continue;
+    const pointed = POINTERS.map((pointer) => choices.filter(({ row }) => pointer.test(lines[row] ?? ""))).find((found) => found.length > 0) ?? [];
+    const row = pointed.length === 0 ? oddOneOut(choices, scene) : pointed[0]?.row;
+    if (row !== undefined && pointed.length <= 1) return { row, announced: hasHeading || hasHelp };
   }
   return undefined;
 }
@@ -58,8 +72,8 @@ function columnsOf(lines: readonly string[]): Choice[][] {
   const groups: Choice[][] = [];
   for (const [row, line] of lines.entries()) {
     const column = GUTTER.exec(line)?.[0].length ?? 0;
-    if (column === line.length || /^[?◆└]/.test(line) || (column === 0 && /[?:]$/.test(line))) continue;
-    const choice = { row, column, pointed: POINTER.test(line.replace(FRAME, "")) };
+    if (column === line.length || /^[?◆└]/.test(line) || (column === 0 && HEADING.test(line))) continue;
+    const choice = { row, column };
     const previous = groups.at(-1)?.at(-1);
     if (previous?.row === row - 1 && previous.column === column) groups.at(-1)?.push(choice);
     else groups.push([choice]);

@@ -1,4 +1,4 @@
-import { C1_LEAD, MAX_SEQUENCE_LENGTH, Scanner, type Sequence } from "./scanner.js";
+import { C1_LEAD, CAN, MAX_SEQUENCE_LENGTH, Scanner, type Sequence } from "./scanner.js";
 
 /** Whatever makes some terminal write back, whether or not the screen has an answer to it. */
 const QUERY = new RegExp(
@@ -38,8 +38,10 @@ export class QueryFilter {
 
     const parts: Buffer[] = [];
     let from = 0;
-    for (const { start, end } of this.#queries.splice(0)) {
+    for (const { start, end, cutsIn } of this.#queries.splice(0)) {
       parts.push(data.subarray(from, Math.max(from, start - base)));
+      // Else the text after the query would complete the sequence before it.
+      if (cutsIn) parts.push(Buffer.of(CAN));
       from = Math.max(from, end - base);
     }
     const to = Math.max(from, data.length - this.#undecided(data));

@@ -4,6 +4,8 @@ export interface Sequence {
   text: string;
   start: number;
   end: number;
+  /** Its ESC also ended the sequence before it, which was unfinished. */
+  cutsIn: boolean;
 }
 
 /** Longer than any query or mode change. A longer sequence is passed on unread. */
@@ -12,7 +14,8 @@ export const MAX_SEQUENCE_LENGTH = 1024;
 const BEL = 0x07;
 const SHIFT_OUT = 0x0e;
 const SHIFT_IN = 0x0f;
-const CAN = 0x18;
+/** Ends an unfinished sequence without acting on it. */
+export const CAN = 0x18;
 const SUB = 0x1a;
 const ESC = 0x1b;
 /** The first byte of every C1 control in UTF-8. */
@@ -34,6 +37,7 @@ export class Scanner {
   #state: State = "text";
   #text = "";
   #start = 0;
+  #cutsIn = false;
   #offset = 0;
   #afterLead = false;
 
@@ -73,12 +77,12 @@ export class Scanner {
       const terminates = byte === 0x5c;
       this.#finish(terminates ? at + 1 : at - 1);
       if (terminates) return;
-      this.#open(at - 1);
+      this.#open(at - 1, true);
     }
     if (this.#state === "text") {
-      if (byte === ESC) this.#open(at);
+      if (byte === ESC) this.#open(at, false);
       else if (byte === SHIFT_OUT || byte === SHIFT_IN)
-        this.#onSequence({ text: String.fromCharCode(byte), start: at, end: at + 1 });
+        this.#onSequence({ text: String.fromCharCode(byte), start: at, end: at + 1, cutsIn: false });
     } else if (byte === CAN || byte === SUB) this.#abort(at + 1);
     else if (this.#state === "string") this.#takeInString(byte, at);
     else this.#takeInControl(byte, at);
@@ -93,7 +97,7 @@ export class Scanner {
   #takeInControl(byte: number, at: number): void {
     if (byte === ESC) {
       this.#abort(at);
-      this.#open(at);
+this.#open(at, true);
     } else if (byte >= 0x80) this.#abort(at + 1);
     else if (byte >= 0x20 && byte !== 0x7f) {
       this.#collect(byte);
@@ -103,7 +107,8 @@ export class Scanner {
     }
   }
 
-  #open(at: number): void {
+  #open(at: number, cutsIn: boolean): void {
+this.#cutsIn = cutsIn;
     this.#state = "escape";
     this.#start = at;
     this.#text = "";
@@ -123,7 +128,7 @@ export class Scanner {
     const text = length > MAX_SEQUENCE_LENGTH ? "" : this.#text;
     this.#state = "text";
     if (length === text.length + 1 && PLAIN_SEQUENCE.test(text)) return;
-    this.#onSequence({ text, start: this.#start, end });
+    this.#onSequence({ text, start: this.#start, end, cutsIn: this.#cutsIn });
   }
 }
 

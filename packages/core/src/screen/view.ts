@@ -1,6 +1,6 @@
 import type { IBufferLine, Terminal } from "@xterm/headless";
 import { findHighlights, type Highlight } from "./highlights.js";
-import { findMenuChoice } from "./menu.js";
+import { findMenu, type Menu } from "./menu.js";
 import { type Modes, modesOf } from "./modes.js";
 import { rowTexts, type Span, spansOf } from "./rows.js";
 
@@ -16,8 +16,7 @@ export interface ScreenView {
   readonly cursorY: number;
   /** The cursor's line up to the cursor, with wrapped rows joined. */
   readonly beforeCursor: string;
-  /** The selected row of a menu at the cursor, if there is one. */
-  readonly menuRow: number | undefined;
+  readonly menu: Menu | undefined;
   readonly highlights: readonly Highlight[];
 }
 
@@ -33,7 +32,7 @@ export class LazyView implements ScreenView {
   #modes: Modes | undefined;
   #lines: string[] | undefined;
   #beforeCursor: string | undefined;
-  #menu: { row: number | undefined } | undefined;
+  #menu: { found: Menu | undefined } | undefined;
   #highlights: Highlight[] | undefined;
 
   constructor(source: ViewSource) {
@@ -72,15 +71,16 @@ export class LazyView implements ScreenView {
     return this.#beforeCursor;
   }
 
-  get menuRow(): number | undefined {
-    const { lines, cursorY, modes } = this;
-    this.#menu ??= { row: findMenuChoice({ ...modes, lines, cursorY, spans: (y) => this.#spansOf(y) }) };
-    return this.#menu.row;
+  get menu(): Menu | undefined {
+    const { lines, cursorX, cursorY, modes } = this;
+    this.#menu ??= { found: findMenu({ ...modes, lines, cursorX, cursorY, spans: (y) => this.#spansOf(y) }) };
+    return this.#menu.found;
   }
 
   get highlights(): readonly Highlight[] {
     if (!this.#highlights) {
-      const { lines, menuRow: row, modes } = this;
+      const { lines, modes } = this;
+      const row = this.menu?.row;
       const rows = lines.map((_, y) => this.#spansOf(y));
       const found = findHighlights(rows, modes.altScreen || modes.cursorHidden);
       if (row !== undefined && !found.some((highlight) => highlight.row === row))

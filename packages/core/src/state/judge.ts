@@ -37,6 +37,9 @@ const PROMPT_QUIET_MS = 120;
 /** The same for what only may be a prompt. */
 const WEAK_QUIET_MS = 250;
 
+/** A host sees through some relays, such as sudo. These kinds show that it has; a relay may well be named python. */
+const SEEN_THROUGH: readonly (ProgramKind | undefined)[] = ["shell", "editor", "pager", "monitor"];
+
 /** What the kernel says about the program that drew the screen, which behind a relay is nothing. */
 type Wait = Foreground["wait"] | "relayed";
 
@@ -77,7 +80,9 @@ function waitOf({ foreground, relayed }: Evidence, kind: ProgramKind | undefined
   if (!foreground) return "unknown";
   const { wait, canonical, echo } = foreground;
   if (kind === "multiplexer") return canonical ? wait : "relayed";
-  if (wait === "none" || !(relayed || kind === "relay" || kind === "reading-relay")) return wait;
+
+  const isRelay = relayed ? !SEEN_THROUGH.includes(kind) : kind === "relay" || kind === "reading-relay";
+  if (wait === "none" || !isRelay) return wait;
   // A relay asks its own questions, such as for a password, before it makes the terminal raw.
   const asksItself = canonical === true && (echo === false || (wait === "read" && kind !== "reading-relay"));
   return asksItself ? wait : "relayed";

@@ -1,6 +1,8 @@
+import type { Menu } from "../screen/menu.js";
 import type { ScreenView } from "../screen/view.js";
 import type { TerminalState } from "../session/results.js";
 import type { ProgramKind } from "./programs.js";
+import * as prompts from "./prompts.js";
 
 /** What a recogniser may look at. */
 export interface Scene {
@@ -31,178 +33,132 @@ export interface Recogniser {
   weak?: true;
 }
 
-const PASSWORD =
-  /\b(?:pass(?:word|phrase|code| phrase)|passwort|mot de passe|contraseña|senha|pin|otp|(?:verification|security|authentication|one-time|2fa|mfa) code|(?:api|access|secret) (?:key|token)|token|secret)\b[^:?]*(?::[^:]*)?[:?›»>]\s*[*•]*$|(?:密码|パスワード|пароль)[^:：]*[:：]\s*$/i;
-/** A password is mentioned, and something else is asked for. */
-const NOT_PASSWORD =
-  /\b(?:password|token|secret|key) (?:file|name|length|hint|path|policy)\b|^\W*(?:user ?name|login)\b/i;
-const CHOICES =
-  /[[(]\s*y(?:es)?\s*(?:[/|,]|or)\s*no?\b[^\])]*(?:\][^\])]*)?[\])]+|[[(]no?\s*[/|]\s*y(?:es)?[\])]|\by(?:es)?\/no?\b|\[y\]es\b|\(y(?:es)?\)|'yes', 'no'/i;
-const CONFIRM = new RegExp(`(?:${CHOICES.source})[^\\n]{0,40}?[\\s:?>›»]*$`, "i");
-const YES_OR_NO =
-  /^(?:rm|cp|mv|ln): .*\?\s*$|\b(?:are you sure|do you (?:really )?(?:want|wish)|would you like|continue|proceed|overwrite|is this ok)\b[^?]*\?\s*$/i;
-const OPEN_QUESTION = /^\W*(?:what|which|where|who|how|when)\b/i;
-const REPL =
-  /^(?:>>>|\(Pdb\+*\)|\((?:gdb|lldb|Cmd)\)|i?pdb>|In \[\d+\]:|\s*\.\.\.[:>]|(?:sqlite|mysql|irb|pry|ghci|iex|julia|jshell|sftp|ftp|debug|MariaDB)\b[^>]{0,40}>|\w+[=-][*!]?[#>]|\s*DB<+\d+>+)(?: |$)/;
-const SHELL =
-  /(?:\$|(?<![#\s]\s?)#|^#|[\])~/] #|(?<![\d\s])%|^%|[^\d\s] %|\w@\S+ .*%|[❯➜λ]|\w@[\w.-]+[ :].*>)\s?$|^➜ .* $/;
-const PAGER =
-  /^(?::|.*\(END\).*|\s*-+\s?More\s?-+.*|lines \d+-\d+.*|.*\(press h for help or q to quit\).*|.*\(press RETURN\))\s*$/i;
-const PRESS_A_KEY = /\b(?:press|hit)\b.{0,24}\b(?:key|enter|return|space)\b|--Type <RET>/i;
-const QUESTION = /[:?>›»：？]\s*$|[:?] ?[[(][^\])]*[\])]\s*$|\[[^\]]*\] $|^\? \S/;
-const PROGRESS = /[\u2800-\u28ff◐◓◑◒█▓▒░]|(?:\.\.\.|…)\s*$|\d\s?%|^\s*[-\\|/](?:\s|$)|\s[-\\|/]\s*$|[=#]{3}/;
-
-const isDrawn = ({ view }: Scene): boolean => view.lines.some((line) => line !== "");
-const isFullScreen = (scene: Scene): boolean =>
-  scene.view.modes.altScreen && scene.kind !== "multiplexer" && scene.raw !== false && isDrawn(scene);
-const isAtRest = ({ prompt }: Scene): boolean => prompt.trim() !== "" && !PROGRESS.test(prompt);
-
-function looksLikeEditor({ view }: Scene): boolean {
-  const { lines } = view;
-  return (
-    lines.filter((line) => line === "~").length >= 2 ||
-    lines
-      .slice(-2)
-      .some((line) => /^-- (?:INSERT|VISUAL|REPLACE)|^\^G (?:Get )?Help|^".+" .*\d+L, \d+[BC]/.test(line))
-  );
-}
-
-function isShellPrompt(scene: Scene): boolean {
-  const { prompt, kind, hidden, raw, view } = scene;
-  if (hidden) return SHELL.test(prompt);
-  if (kind !== "shell") return false;
-  // A shell's `read` builtin has the shell's name too. Its line editor turns on bracketed paste.
-  if (raw === false) return /[$#] $/.test(prompt);
-  return (
-    SHELL.test(prompt) || (view.modes.bracketedPaste && prompt !== "" && !/[:?]\s*$|^[\w ]*> $/.test(prompt))
-  );
-}
-
-/** The first that matches names the wait. To teach ptykeep a prompt, add a row here and one to the situations. */
+/** The first that matches names the wait. To teach ptykeep a prompt, add a row here and a situation to the tests. */
 export const RECOGNISERS: readonly Recogniser[] = [
-  {
-    state: "editor",
-    sees: "an editor",
-    showScreen: true,
-    matches: (scene) =>
-      scene.kind === "editor" &&
-      scene.raw !== false &&
-      (scene.view.modes.altScreen || scene.view.modes.applicationCursor || scene.reading) &&
-      isDrawn(scene),
-  },
-  {
-    state: "pager",
-    sees: "a pager",
-    showScreen: true,
-    matches: (scene) => {
-      const { kind, view, prompt, raw, reading, hidden } = scene;
-      if (raw === false) return false;
-      if (kind !== "pager") return PAGER.test(prompt) && (hidden || prompt.trim() !== ":");
-      // Until its input has filled the screen, less polls the terminal too, with no prompt up.
-      return reading || (view.beforeCursor !== "" && !view.beforeCursor.includes("Waiting for data"));
-    },
-  },
-  {
-    state: "editor",
-    sees: "an editor",
-    showScreen: true,
-    matches: (scene) => (isFullScreen(scene) || scene.kind === "multiplexer") && looksLikeEditor(scene),
-  },
-  {
-    state: "pager",
-    sees: "a pager",
-    showScreen: true,
-    // less begins with the file's name, in inverse video on the last row.
-    matches: (scene) => {
-      const { cursorY, lines } = scene.view;
-      if (!scene.hidden || cursorY !== lines.length - 1 || !scene.view.modes.applicationCursor) return false;
-      return scene.view.highlights.some(({ row, text }) => row === cursorY && text === scene.prompt.trim());
-    },
-  },
+  { state: "editor", sees: "an editor", showScreen: true, matches: isEditor },
+  { state: "pager", sees: "a pager", showScreen: true, matches: isPager },
   {
     state: "repl",
     sees: "a REPL prompt",
-    matches: (scene) => REPL.test(scene.prompt) && !isFullScreen(scene),
+    matches: (scene) => prompts.NAMED_REPL.test(scene.prompt) && !isFullScreen(scene),
   },
-  { state: "confirm", sees: "a yes/no question", matches: ({ prompt }) => CONFIRM.test(prompt) },
-  {
-    state: "password",
-    sees: "a password prompt",
-    matches: ({ prompt }) => PASSWORD.test(prompt) && !NOT_PASSWORD.test(prompt),
-  },
+  { state: "confirm", sees: "a yes/no question", matches: ({ prompt }) => prompts.offersYesOrNo(prompt) },
   {
     state: "unknown",
     sees: "a menu",
     showScreen: true,
-    matches: ({ view, fresh, raw }) =>
-      raw !== false && (fresh || view.modes.cursorHidden) && view.menuRow !== undefined,
+    matches: (scene) => menuOf(scene)?.announced === true,
   },
-  {
-    state: "confirm",
-    sees: "a yes/no question",
-    matches: ({ prompt }) => YES_OR_NO.test(prompt) && !OPEN_QUESTION.test(prompt),
-  },
-  {
-    state: "ready",
-    sees: "a shell prompt",
-    matches: (scene) => isShellPrompt(scene) && !(isFullScreen(scene) && !scene.hidden),
-  },
+  { state: "password", sees: "a password prompt", matches: ({ prompt }) => prompts.asksForSecret(prompt) },
+  { state: "confirm", sees: "a yes/no question", matches: ({ prompt }) => prompts.asksConsent(prompt) },
+  { state: "ready", sees: "a shell prompt", matches: isShellPrompt },
   {
     state: "unknown",
     sees: "a full screen",
     showScreen: true,
-    matches: (scene) => {
-      const { cursorHidden, applicationCursor } = scene.view.modes;
-      // top stays on the normal screen.
-      const isMonitor = scene.kind === "monitor" || (scene.hidden && applicationCursor);
-      return isFullScreen(scene) || (isMonitor && cursorHidden && scene.raw !== false && isDrawn(scene));
-    },
+    matches: (scene) => isFullScreen(scene) || isMonitor(scene),
   },
-  {
-    state: "repl",
-    sees: "a REPL prompt",
-    matches: ({ prompt, kind, hidden }) =>
-      kind !== "shell" &&
-      (/^\S*(?<![=-])> ?$|^\.\.\. +$/.test(prompt) ||
-        (!hidden && /^\S*[$#] $/.test(prompt)) ||
-        (kind === "repl" && /^(?:>|\.\.\.|\|) /.test(prompt))),
-  },
+  { state: "repl", sees: "a REPL prompt", matches: isBareRepl },
   {
     state: "unknown",
     sees: "a request for a key",
-    matches: ({ prompt }) =>
-      PRESS_A_KEY.test(prompt) && !/\bto (?:show|quit|stop|exit|restart)\b/i.test(prompt),
+    matches: ({ prompt }) => prompts.PRESS_A_KEY.test(prompt),
   },
   {
     state: "unknown",
     sees: "a question",
-    matches: (scene) => QUESTION.test(scene.prompt) && isAtRest(scene),
+    matches: (scene) => prompts.QUESTION.test(scene.prompt) && isAtRest(scene),
   },
-  {
-    state: "confirm",
-    sees: "a yes/no question",
-    weak: true,
-    matches: ({ lineAbove }) => CONFIRM.test(lineAbove) && /[\])?:]$/.test(lineAbove),
-  },
-  {
-    state: "password",
-    sees: "a password prompt",
-    matches: ({ lineAbove, reading }) => reading && PASSWORD.test(lineAbove) && !NOT_PASSWORD.test(lineAbove),
-  },
+  { state: "unknown", sees: "a line editor", matches: (scene) => isLineEditor(scene) && isAtRest(scene) },
+  { state: "confirm", sees: "a yes/no question", weak: true, matches: isQuestionAbove },
   {
     state: "unknown",
-    sees: "a line editor",
-    matches: (scene) =>
-      scene.raw !== false &&
-      scene.view.modes.bracketedPaste &&
-      !scene.view.modes.cursorHidden &&
-      scene.kind !== "multiplexer" &&
-      isAtRest(scene),
-  },
-  {
-    state: "unknown",
-    sees: "a prompt",
+    sees: "a menu",
+    showScreen: true,
     weak: true,
-    matches: (scene) => scene.raw === true && !scene.view.modes.cursorHidden && isAtRest(scene),
+    matches: (scene) => menuOf(scene) !== undefined,
   },
+  { state: "unknown", sees: "a prompt", weak: true, matches: isAnyPrompt },
 ];
+
+function isDrawn({ view }: Scene): boolean {
+  return view.lines.some((line) => line !== "");
+}
+
+/** The alternate screen is a mode, so it counts even when the last key drew nothing. */
+function isFullScreen(scene: Scene): boolean {
+  return scene.view.modes.altScreen && scene.kind !== "multiplexer" && scene.raw !== false && isDrawn(scene);
+}
+
+/** top stays on the normal screen. */
+function isMonitor(scene: Scene): boolean {
+  const { cursorHidden, applicationCursor } = scene.view.modes;
+  const isKnown =
+    scene.kind === "monitor" || (scene.hidden && scene.kind !== "multiplexer" && applicationCursor);
+  return isKnown && cursorHidden && scene.raw !== false && isDrawn(scene);
+}
+
+function isEditor(scene: Scene): boolean {
+  const { kind, view, reading, raw } = scene;
+  if (kind === "editor")
+    return (
+      isFullScreen(scene) || (raw !== false && (reading || view.modes.applicationCursor) && isDrawn(scene))
+    );
+  if (kind === "pager" || !(isFullScreen(scene) || kind === "multiplexer")) return false;
+  // less fills the rows after a short file with tildes too.
+  const hasTildes =
+    view.lines.filter((line) => line === "~").length >= 2 && !view.beforeCursor.includes("(END)");
+  return hasTildes || view.lines.slice(-3).some((line) => prompts.EDITOR_STATUS.test(line));
+}
+
+function isPager({ kind, view, prompt, raw, reading, hidden }: Scene): boolean {
+  if (raw === false) return false;
+  // Until its input has filled the screen, less polls the terminal too, with no prompt up.
+  if (kind === "pager")
+    return reading || (view.beforeCursor !== "" && !view.beforeCursor.includes("Waiting for data"));
+  if (prompts.PAGER_PROMPT.test(prompt)) return true;
+  // less begins with the file's name, in inverse video on the last row.
+  const atFoot = hidden && view.modes.applicationCursor && view.cursorY === view.lines.length - 1;
+  return atFoot && view.highlights.some(({ row, text }) => row === view.cursorY && text === prompt.trim());
+}
+
+/** A hidden cursor is a mode too: the menu still stands after a key that moved nothing. */
+function menuOf({ view, fresh, raw }: Scene): Menu | undefined {
+  return raw !== false && (fresh || view.modes.cursorHidden) ? view.menu : undefined;
+}
+
+function isShellPrompt(scene: Scene): boolean {
+  const { prompt, kind, raw, view } = scene;
+  if (kind === "repl" || isFullScreen(scene)) return false;
+  if (kind !== "shell") return prompts.SHELL_PROMPT.test(prompt);
+  // The `read` builtin has the shell's name too, but only a shell as plain as dash reads its commands that way.
+  if (raw === false) return /[$#] $/.test(prompt);
+  return (
+    prompts.SHELL_PROMPT.test(prompt) || (view.modes.bracketedPaste && !/^$|[:?]\s*$|^[\w ]*> $/.test(prompt))
+  );
+}
+
+function isBareRepl({ prompt, kind }: Scene): boolean {
+  if (kind === "repl" && /^(?:>|\.\.\.|\||\w*[$#]) /.test(prompt)) return true;
+  return kind !== "shell" && prompts.BARE_REPL.test(prompt);
+}
+
+function isAtRest({ prompt }: Scene): boolean {
+  return prompt.trim() !== "" && !prompts.PROGRESS.test(prompt);
+}
+
+/** readline and its kin keep bracketed paste on only while they read a line. */
+function isLineEditor({ view, raw, kind }: Scene): boolean {
+  return raw !== false && kind !== "multiplexer" && view.modes.bracketedPaste && !view.modes.cursorHidden;
+}
+
+/** Behind a relay this is more often a question that Enter has answered. */
+function isQuestionAbove({ lineAbove, reading, raw }: Scene): boolean {
+  return (reading || raw === true) && prompts.offersYesOrNo(lineAbove);
+}
+
+/** Node's readline sets no mode at all, and its prompt may be any text. */
+function isAnyPrompt(scene: Scene): boolean {
+  const { raw, view, prompt } = scene;
+  return raw === true && !view.modes.cursorHidden && isAtRest(scene) && !prompts.STATEMENT.test(prompt);
+}

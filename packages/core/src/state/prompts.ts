@@ -1,0 +1,88 @@
+// The shapes of text at the cursor. A view cuts that text short, so none of these can be slow.
+
+function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map((pattern) => pattern.source).join("|"), flags);
+}
+
+const SECRET = anyOf(
+  "i",
+  /\b(?:pass(?:word|code| ?phrase)|passwort|mot de passe|contraseña|senha)\b|密码|パスワード|пароль/,
+  /\b(?:pin|otp|token|secret|(?:api|access) key)\b/,
+  /\b(?:verification|security|authentication|one-time|2fa|mfa) code\b/,
+);
+/** A secret is mentioned, and something else is asked for. */
+const ABOUT_A_SECRET =
+  /\b(?:password|token|secret|key) (?:file|name|length|hint|path)\b|^\W*(?:user ?name|login)\b/i;
+
+export function asksForSecret(prompt: string): boolean {
+  return /[:：?›»>]\s*[*•]*$|^\? /.test(prompt) && SECRET.test(prompt) && !ABOUT_A_SECRET.test(prompt);
+}
+
+const YES_NO = anyOf(
+  "i",
+  /[[(]\s*y(?:es)?\s*(?:[/|,]|or)\s*no?\b/, // [Y/n], (y or n), [y,n,q,?]
+  /[[(]no?\s*[/|]\s*y(?:es)?[\])]/,
+  /\byes\/no\b|\by\/n\b|\[y\]es\b|\(y(?:es)?\)|'yes', 'no'/,
+);
+const ASKS_CONSENT =
+  /^(?:rm|cp|mv|ln): |\b(?:are you sure|do you (?:really )?(?:want|wish)|would you like|continue|proceed|overwrite)\b/i;
+const OPEN_QUESTION = /^\W*(?:what|which|where|who|how|when)\b/i;
+
+/** Not once an answer stands after the choices. */
+export function offersYesOrNo(prompt: string): boolean {
+  return YES_NO.test(prompt) && /(?:[\])?:>›»]|\/no?)\s*$/i.test(prompt);
+}
+
+export function asksConsent(prompt: string): boolean {
+  return /\?\s*$/.test(prompt) && ASKS_CONSENT.test(prompt) && !OPEN_QUESTION.test(prompt);
+}
+
+/** Prompts that name their REPL. A half-typed line may follow. */
+export const NAMED_REPL = anyOf(
+  "",
+  /^(?:>>>|In \[\d+\]:|\s*\.\.\.[:>])(?: |$)/,
+  /^(?:\((?:Pdb\+*|gdb|lldb|Cmd)\)|i?pdb>|\s*DB<+\d+>+)(?: |$)/,
+  /^(?:sqlite|mysql|MariaDB|irb|ghci|iex|julia|jshell|s?ftp|debug)\b[^>]{0,40}>(?: |$)/,
+  /^\w+[=-][*!]?[#>] /, // psql
+);
+
+/** `> `, a switch's `sw>`, or Python inside a block. */
+export const BARE_REPL = /^(?:\w\S*(?<![=-]))?> ?$|^\.\.\. +$/;
+
+export const SHELL_PROMPT = anyOf(
+  "",
+  /\$ ?$/,
+  /(?:^|[^#\s]|[\])~/] )# ?$/, // not a bar of hashes
+  /(?:^|[^\d\s] ?|\w@\S+ .*)% ?$/, // not a percentage
+  /\w@[\w.-]+[ :].*[>#] $/, // fish
+  /[❯λ] ?$|^➜ .* $/,
+);
+
+export const PAGER_PROMPT = anyOf(
+  "i",
+  /^:$|\(END\)\s*$|^lines \d+-\d+|\(press RETURN\)\s*$/,
+  /\(press h for help or q to quit\)\s*$|^\s*-+ ?More ?-+/,
+);
+
+export const EDITOR_STATUS = /^-- (?:INSERT|VISUAL|REPLACE)|^\^G (?:Get )?Help|^".+" .*\d+L, \d+[BC]/;
+
+export const PRESS_A_KEY =
+  /\b(?:press|hit)\b.{0,24}\b(?:key|enter|return|space)\b(?!.*\bto (?:show|stop|restart)\b)|--Type <RET>/i;
+
+export const QUESTION = anyOf(
+  "",
+  /[:?>›»❯：？]\s*$/,
+  /[:?] ?[[(][^\])]*[\])]\s*$|\[[^\]]*\] $/, // with a default
+  /^\? \S/, // Inquirer
+);
+
+/** What a program leaves at the cursor while it works. */
+export const PROGRESS = anyOf(
+  "",
+  /[\u2800-\u28ff◐◓◑◒]|^\s*[-\\|/](?:\s|$)|\s[-\\|/]\s*$/, // spinners
+  /\d\s?%|[█▓▒░]|[=#]{3}|^\s*\[\s*\d+\/\d+\]/,
+  /(?:\.\.\.|…)\s*$/,
+);
+
+/** What a watcher leaves at the cursor: a sentence, or the keys that it takes. */
+export const STATEMENT = /[.!]\s*$|\bpress \S+ (?:to|for)\b/i;

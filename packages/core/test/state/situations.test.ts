@@ -1,0 +1,77 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { hasProgram } from "../../../../test/support/programs.js";
+import { until } from "../../../../test/support/until.js";
+import type { Verdict } from "../../src/state/judge.js";
+import { FILES, SITUATIONS, type Situation } from "../support/situations.js";
+import { type Watched, watch } from "../support/watched.js";
+
+/** That nothing happens can only be seen over time. This is longer than any silence that the judge waits for. */
+const WATCH_MS = 450;
+const GIVE_UP_MS = 20_000;
+
+function canRun({ needs = [], needsRoot }: Situation): boolean {
+  return needs.every(hasProgram) && (!needsRoot || process.getuid?.() === 0);
+}
+
+/** The first verdict that says "waiting", as a call would return it, or else the last. */
+async function settle(
+  program: Watched,
+  shows: string,
+  expectsWait: boolean,
+  proc: boolean,
+): Promise<Verdict> {
+  let endAt = performance.now() + GIVE_UP_MS;
+  for (;;) {
+    const shown = program.screen.snapshot().screen.includes(shows);
+    if (shown && !expectsWait) endAt = Math.min(endAt, performance.now() + WATCH_MS);
+    const over = performance.now() > endAt;
+    const verdict = await program.judge();
+    if (verdict.waiting || over) return verdict;
+    // Without /proc, each look starts ps.
+    await delay(proc ? 10 : 100);
+  }
+}
+
+describe.each([
+  { title: "with the kernel's help", proc: true },
+  { title: "without /proc", proc: false },
+])("$title", ({ proc }) => {
+  for (const situation of SITUATIONS) {
+    const { name, command, type, shows } = situation;
+    const expected = proc ? situation.state : (situation.withoutKernel ?? situation.state);
+    const title = `${name} is ${expected === situation.state ? "" : "mistaken for "}${expected}`;
+    const skip = !canRun(situation) || (proc && process.platform !== "linux");
+
+    test.skipIf(skip).concurrent(title, async ({ expect }) => {
+      const program = await watch(command, { proc, files: FILES });
+      const text = (): string => program.screen.snapshot().screen;
+      try {
+        if (type) {
+          await until(() => text().includes(type.after));
+          await settle(program, type.after, true, proc);
+          program.type(type.text);
+          await until(() => text().includes(shows));
+        }
+        const verdict = await settle(program, shows, expected !== "running", proc);
+        const seen = `${verdict.reason}\n${text()}`;
+        expect(verdict, seen).toMatchObject({ state: expected, waiting: expected !== "running" });
+        expect(verdict.reason.includes("inferred"), seen).toBe(!verdict.certain);
+        expect(text(), seen).toContain(shows);
+        if (situation.screen) expect(verdict.showScreen, seen).toBe(true);
+        if (typeof situation.screen === "string")
+          expect(program.screen.snapshot().highlighted).toEqual([expect.stringContaining(situation.screen)]);
+      } finally {
+        await program.close();
+      }
+    });
+  }
+});
+
+test("the table's size and its score without the kernel are as the docs say", () => {
+  expect({
+    situations: SITUATIONS.length,
+    onlyLookWaiting: SITUATIONS.filter(({ state }) => state === "running").length,
+    rightWithoutKernel: SITUATIONS.filter(({ withoutKernel }) => !withoutKernel).length,
+  }).toEqual({ situations: 82, onlyLookWaiting: 42, rightWithoutKernel: 73 });
+});
