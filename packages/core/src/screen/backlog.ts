@@ -19,6 +19,10 @@ export class Backlog {
     return this.#end;
   }
 
+  get capacity(): number {
+    return this.#bytes.length;
+  }
+
   /** Copies, since a small chunk may keep a much larger buffer alive. */
   append(chunk: Uint8Array): void {
     if (this.#end - this.#base + chunk.length > this.#bytes.length) {

@@ -27,7 +27,7 @@ export class Emulator {
 
   constructor(size: Size) {
     this.terminal = createTerminal(size, (row, next) => this.#keep(row, next));
-    
+
     this.#clampCounts();
     this.#trackTitle();
     this.#trackProgress();
@@ -49,8 +49,8 @@ export class Emulator {
 
   /** Whether plain output can only move down the whole screen and off its top. */
   get scrollsPlainly(): boolean {
-    const { inSequence, region } = hiddenState(this.terminal);
-    return !inSequence && !region && !this.terminal.modes.reverseWraparoundMode;
+    const { inSequence, region, charsetChanged } = hiddenState(this.terminal);
+    return !inSequence && !region && !charsetChanged && !this.terminal.modes.reverseWraparoundMode;
   }
 
   parse(bytes: Buffer): void {

@@ -7,11 +7,14 @@ import { SCROLLBACK_LINES } from "./history.js";
 /** Output that cannot be skipped is parsed in batches of this size: a millisecond or two, every few hundred commands. */
 const BATCH_BYTES = 32 * 1024;
 /** A flood is cut back to its tail each time it has grown by this much. Less would cut more often, more would hold memory. */
-const FLOOD_STEP_BYTES = 256 * 1024;
+const FLOOD_STEP_BYTES = 384 * 1024;
 /** The most that is left unparsed on purpose. A flood whose last 1,000 lines are longer than this is parsed in full. */
 const MAX_DEFERRED_BYTES = 1024 * 1024;
 /** Shorter plain output has too few lines to skip any. */
 const MIN_RUN_BYTES = 4096;
+
+/** A backlog that holds more memory than a few batches is parsed once it has been still for this long, and freed. */
+const SETTLE_MS = 1000;
 
 /** A write parses for this long, and leaves the rest to later turns of the event loop. */
 const TURN_MS = 10;
@@ -48,6 +51,7 @@ export class Feed {
   /** What must be parsed without anyone looking. */
   #due = 0;
   #nextTurn: NodeJS.Immediate | undefined;
+  #settling: NodeJS.Timeout | undefined;
 
   constructor({ rows, cols, onAnswer }: FeedOptions) {
     this.#size = { rows, cols };
@@ -92,6 +96,7 @@ export class Feed {
       this.#due = Math.max(this.#due, run.from);
     this.#work();
     if (backlog.end - backlog.start > MAX_BACKLOG_BYTES) this.#giveUpTo(backlog.end - MAX_BACKLOG_BYTES);
+    if (backlog.capacity > 4 * BATCH_BYTES) this.#settleLater();
   }
 
   resize(size: Size): void {
@@ -102,7 +107,7 @@ export class Feed {
   /** Stops the work in the background. What is left is parsed if someone looks. */
   stop(): void {
     clearImmediate(this.#nextTurn);
-    this.#nextTurn = undefined;
+    clearTimeout(this.#settling);
   }
 
   get #floodHasGrown(): boolean {
@@ -114,8 +119,20 @@ export class Feed {
     return Math.min(MAX_SLICE_BYTES, Math.max(MIN_SLICE_BYTES, bytes));
   }
 
+  #settleLater(): void {
+    const seen = this.written;
+    this.#settling ??= setTimeout(() => {
+      this.#settling = undefined;
+      if (this.written === seen) {
+        this.#due = seen;
+        this.#work();
+      } else this.#settleLater();
+    }, SETTLE_MS).unref();
+  }
+
   #work(): void {
-    this.stop();
+    clearImmediate(this.#nextTurn);
+    this.#nextTurn = undefined;
     const backlog = this.#backlog;
     const wasDue = backlog.start < this.#due;
     let done = !wasDue || this.#parse(this.#due);

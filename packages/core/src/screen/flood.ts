@@ -1,6 +1,7 @@
 const LF = 0x0a;
 const CR = 0x0d;
 const ESC = 0x1b;
+const CSI_OPENER = 0x5b;
 const SGR_FINAL = 0x6d;
 
 /** Parameters of up to this many characters fit in a number, which is a much cheaper key than a string. */
@@ -12,9 +13,9 @@ const MAX_NUMERIC_KEY_LENGTH = 14;
  */
 export function findCut(plain: Buffer, lines: number): number {
   let index = plain.length;
-  for (let found = 0; found < lines; index--) {
-    if (index === 0) return 0;
-    if (plain[index - 1] === LF) found++;
+  for (let found = 0; found < lines; found++) {
+    index = plain.lastIndexOf(LF, index - 1);
+    if (index <= 0) return 0;
   }
   return Math.max(0, plain.lastIndexOf(CR, index));
 }
@@ -27,7 +28,7 @@ export function coloursOf(plain: Buffer): string {
   const seen = new Set<number | string>();
   const colours: string[] = [];
   for (let start = plain.lastIndexOf(ESC); start >= 0; start--) {
-    if (plain[start] !== ESC) continue;
+    if (plain[start] !== ESC || plain[start + 1] !== CSI_OPENER) continue;
     let last = start + 2;
     let number = 0;
     for (; (plain[last] as number) <= 0x3b; last++) number = number * 13 + (plain[last] as number) - 0x2f;

@@ -60,7 +60,10 @@ export function findMenu(scene: MenuScene): Menu | undefined {
     const isList =
       column > 0 && choices.length >= 3 && choices.every(({ row }) => !lines[row]?.includes(":"));
     if (!hasHeading && !hasHelp && !cursorHidden && !isList) continue;
-    const pointed = POINTERS.map((pointer) => choices.filter(({ row }) => pointer.test(lines[row] ?? ""))).find((found) => found.length > 0) ?? [];
+    const pointed =
+      POINTERS.map((pointer) => choices.filter(({ row }) => pointer.test(lines[row] ?? ""))).find(
+        (found) => found.length > 0,
+      ) ?? [];
     const row = pointed.length === 0 ? oddOneOut(choices, scene) : pointed[0]?.row;
     if (row !== undefined && pointed.length <= 1) return { row, announced: hasHeading || hasHelp };
   }

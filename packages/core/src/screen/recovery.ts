@@ -7,8 +7,8 @@ export const PASTE_OFF = "\x1b[?2004l";
 
 /** Mode changes, scroll regions, character sets, shifts, a restored cursor, resets, and what could not be read. */
 const MAY_NEED_UNDOING = /^(?:\[[^a-z]*[hlrpu]|[()*+\-./].*|[\x0e\x0fno|}~8c]|)$/;
-/** What shells write at every prompt, and `tput sgr0` after every colour. */
-const HARMLESS = /^(?:\[\?(?:1|2004)[hl]|\[\?25h|\(B|\x0f|\[[<=>?][\d;]*u)$/;
+/** What shells write at every prompt. */
+const HARMLESS = /^(?:\[\?(?:1|2004)[hl]|\[\?25h|\x0f|\[[<=>?][\d;]*u)$/;
 
 export function mayNeedUndoing(sequenceText: string): boolean {
   return MAY_NEED_UNDOING.test(sequenceText) && !HARMLESS.test(sequenceText);

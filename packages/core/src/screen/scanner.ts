@@ -21,10 +21,8 @@ const ESC = 0x1b;
 /** The first byte of every C1 control in UTF-8. */
 export const C1_LEAD = 0xc2;
 
-const ENDS_TEXT = new Uint8Array(256);
-for (const byte of [SHIFT_OUT, SHIFT_IN, ESC, C1_LEAD]) ENDS_TEXT[byte] = 1;
-
-const PLAIN_SEQUENCE = /^\[[0-9:;]*[mKG]$/;
+/** Colours, erasure and moves within a line, and the choice of ASCII that `tput sgr0` adds to each reset. */
+const PLAIN_SEQUENCE = /^(?:\[[0-9:;]*[mKG]|\(B)$/;
 
 type State = "text" | "escape" | "csi" | "string" | "string-escape";
 
@@ -50,10 +48,19 @@ export class Scanner {
     return this.#state === "text" ? undefined : this.#start;
   }
 
-  push(bytes: Uint8Array): void {
+  push(chunk: Uint8Array): void {
+    const bytes = Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    // Where the other bytes that end plain text come next. They are rare, so a native search finds them fastest.
+    let shiftOut = -1;
+    let shiftIn = -1;
+    let lead = -1;
     for (let index = 0; index < bytes.length; index++) {
       if (this.#state === "text" && !this.#afterLead) {
-        index = skipPlain(bytes, index);
+        if (shiftOut < index) shiftOut = indexOrEnd(bytes, SHIFT_OUT, index);
+        if (shiftIn < index) shiftIn = indexOrEnd(bytes, SHIFT_IN, index);
+        if (lead < index) lead = indexOrEnd(bytes, C1_LEAD, index);
+        index = skipPlain(bytes, words, index, Math.min(shiftOut, shiftIn, lead));
         if (index === bytes.length) break;
       }
       this.#step(bytes[index] as number, this.#offset + index);
@@ -97,7 +104,7 @@ export class Scanner {
   #takeInControl(byte: number, at: number): void {
     if (byte === ESC) {
       this.#abort(at);
-this.#open(at, true);
+      this.#open(at, true);
     } else if (byte >= 0x80) this.#abort(at + 1);
     else if (byte >= 0x20 && byte !== 0x7f) {
       this.#collect(byte);
@@ -108,7 +115,7 @@ this.#open(at, true);
   }
 
   #open(at: number, cutsIn: boolean): void {
-this.#cutsIn = cutsIn;
+    this.#cutsIn = cutsIn;
     this.#state = "escape";
     this.#start = at;
     this.#text = "";
@@ -132,16 +139,26 @@ this.#cutsIn = cutsIn;
   }
 }
 
-/** The index of the first byte that is not certainly plain. Every byte of a flood goes through this loop. */
-function skipPlain(bytes: Uint8Array, from: number): number {
-  const length = bytes.length;
+function indexOrEnd(bytes: Buffer, byte: number, from: number): number {
+  const index = bytes.indexOf(byte, from);
+  return index < 0 ? bytes.length : index;
+}
+
+/** The index of the first ESC that is not certainly plain, or `to`. Every byte of a flood goes through this loop. */
+function skipPlain(bytes: Buffer, words: DataView, from: number, to: number): number {
   let index = from;
   for (;;) {
-    while (index < length && ENDS_TEXT[bytes[index] as number] === 0) index++;
-    if (index + 2 >= length || bytes[index] !== ESC || bytes[index + 1] !== 0x5b) return index;
+    // Eight bytes at a time, at twice the speed: the XOR makes each ESC zero, and only a zero byte borrows.
+    for (; index + 8 <= to; index += 8) {
+      const a = words.getInt32(index, true) ^ 0x1b1b1b1b;
+      const b = words.getInt32(index + 4, true) ^ 0x1b1b1b1b;
+      if (((((a - 0x01010101) | 0) & ~a) | (((b - 0x01010101) | 0) & ~b)) & 0x80808080) break;
+    }
+    while (index < to && bytes[index] !== ESC) index++;
+    if (index + 2 >= to || bytes[index + 1] !== 0x5b) return index;
     let last = index + 2;
     let byte = bytes[last] as number;
-    while (byte >= 0x30 && byte <= 0x3b && last + 1 < length) byte = bytes[++last] as number;
+    while (byte >= 0x30 && byte <= 0x3b && last + 1 < to) byte = bytes[++last] as number;
     if (byte !== 0x6d && byte !== 0x4b && byte !== 0x47) return index;
     index = last + 1;
   }

@@ -68,10 +68,11 @@ export function judge(evidence: Evidence): Verdict {
   return {
     state: "running",
     waiting: false,
-    reason: whyRunning(wait, name),
+    reason: whyRunning(wait, name, busy),
     ...program,
     certain: wait === "none",
-    showScreen: finding?.showScreen ?? (view.modes.altScreen || kind === "monitor"),
+    showScreen:
+      finding?.showScreen ?? (view.modes.altScreen || (kind === "monitor" && view.modes.cursorHidden)),
     ...(finding && { recheckInMs: Math.ceil(finding.quietMs - quietMs) }),
   };
 }
@@ -161,14 +162,16 @@ function sceneOf(
     prompt,
     lineAbove: isBelowText ? (view.lines[view.cursorY - 1] ?? "") : "",
     fresh: freshScreen,
+    program: hidden ? undefined : foreground?.program,
     kind: hidden && kind !== "multiplexer" ? undefined : kind,
     hidden,
     raw: canonical === undefined ? undefined : !canonical,
   };
 }
 
-function whyRunning(wait: Wait, name: string): string {
+function whyRunning(wait: Wait, name: string, busy: boolean): string {
   if (wait === "none") return `${name} is not reading the terminal`;
+  if (busy) return `inferred: ${name} is not asleep`;
   if (wait === "poll") return `inferred: ${name} accepts keys but shows no prompt`;
   return wait === "relayed" ? `inferred: no quiet prompt behind ${name}` : "inferred: no quiet prompt";
 }

@@ -66,6 +66,8 @@ export const PAGER_PROMPT = anyOf(
 
 export const EDITOR_STATUS = /^-- (?:INSERT|VISUAL|REPLACE)|^\^G (?:Get )?Help|^".+" .*\d+L, \d+[BC]/;
 
+export const FORM_FOOT = /^└$|\benter\b.{0,5}\b(?:submit|confirm|select)\b/i;
+
 export const PRESS_A_KEY =
   /\b(?:press|hit)\b.{0,24}\b(?:key|enter|return|space)\b(?!.*\bto (?:show|stop|restart)\b)|--Type <RET>/i;
 

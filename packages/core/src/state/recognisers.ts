@@ -13,6 +13,7 @@ export interface Scene {
   lineAbove: string;
   /** Whether anything has been drawn since the command began or since the last input. */
   fresh: boolean;
+  program: string | undefined;
   kind: ProgramKind | undefined;
   /** The program behind the prompt has no known name, as through a relay. */
   hidden: boolean;
@@ -49,6 +50,7 @@ export const RECOGNISERS: readonly Recogniser[] = [
     showScreen: true,
     matches: (scene) => menuOf(scene)?.announced === true,
   },
+  { state: "unknown", sees: "a form", showScreen: true, matches: isForm },
   { state: "password", sees: "a password prompt", matches: ({ prompt }) => prompts.asksForSecret(prompt) },
   { state: "confirm", sees: "a yes/no question", matches: ({ prompt }) => prompts.asksConsent(prompt) },
   { state: "ready", sees: "a shell prompt", matches: isShellPrompt },
@@ -56,7 +58,7 @@ export const RECOGNISERS: readonly Recogniser[] = [
     state: "unknown",
     sees: "a full screen",
     showScreen: true,
-    matches: (scene) => isFullScreen(scene) || isMonitor(scene),
+    matches: (scene) => (isFullScreen(scene) && scene.kind !== "pager") || isMonitor(scene),
   },
   { state: "repl", sees: "a REPL prompt", matches: isBareRepl },
   {
@@ -127,12 +129,18 @@ function menuOf({ view, fresh, raw }: Scene): Menu | undefined {
   return raw !== false && (fresh || view.modes.cursorHidden) ? view.menu : undefined;
 }
 
+/** Clack and Bubble Tea draw a cursor of their own, and leave the real one hidden below the form. */
+function isForm({ view, raw }: Scene): boolean {
+  if (raw === false || !view.modes.cursorHidden) return false;
+  return prompts.FORM_FOOT.test(view.lines.findLast((line) => line !== "") ?? "");
+}
+
 function isShellPrompt(scene: Scene): boolean {
-  const { prompt, kind, raw, view } = scene;
+  const { prompt, program, kind, raw, view } = scene;
   if (kind === "repl" || isFullScreen(scene)) return false;
   if (kind !== "shell") return prompts.SHELL_PROMPT.test(prompt);
   // The `read` builtin has the shell's name too, but only a shell as plain as dash reads its commands that way.
-  if (raw === false) return /[$#] $/.test(prompt);
+  if (raw === false) return /[$#] $/.test(prompt) && !/bash|zsh|fish/.test(program ?? "");
   return (
     prompts.SHELL_PROMPT.test(prompt) || (view.modes.bracketedPaste && !/^$|[:?]\s*$|^[\w ]*> $/.test(prompt))
   );

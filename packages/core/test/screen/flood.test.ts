@@ -44,6 +44,13 @@ test.each([
   expect(parsed()).toBeLessThan(line.length * 2000);
 });
 
+test("what a flood left unparsed does not stay in memory", async () => {
+  const parsed = countParsed();
+  screenWith("\rprogress".repeat(30_000));
+  expect(parsed()).toBe(0);
+  await until(() => parsed() === 270_000);
+});
+
 test("skipping leaves the same screen, colours and scrollback as a full parse", () => {
   const plain = [
     "word ",
@@ -58,6 +65,8 @@ test("skipping leaves the same screen, colours and scrollback as a full parse", 
     "\x1b[K",
     "\x1b[1K",
     "\x1b[5G",
+    "\x1b(B",
+    "©",
   ];
   const colours = [
     "",
@@ -84,6 +93,8 @@ test("skipping leaves the same screen, colours and scrollback as a full parse", 
     "\x1b[?1049h",
     "\x1b[?1049l",
     "\x1b(0",
+    "\x1b)0",
+    "\x0f",
     "\x0e",
     "\x1b[3A",
     "\x1b7",

@@ -127,6 +127,8 @@ test.each([
   ["Continue? [y/N]\n", {}, "confirm"],
   ["Password: \n", {}, "unknown"],
   ["> ", { program: "bash" }, "unknown"],
+  ["$ ", { program: "bash" }, "unknown"],
+  ["\x1b[?25l◆  Project name:\n│  my-app\n└\n", { program: "node", wait: "poll", ...RAW }, "unknown"],
   ["\x1b[?2004hName: ", { program: "bash", wait: "poll", ...RAW }, "unknown"],
   ["", { program: "bash", wait: "poll" }, "unknown"],
   ["Password: ", { program: "ssh", ...HIDDEN_LINE }, "password"],
@@ -140,6 +142,10 @@ test("an old prompt does not name a new read", () => {
     state: "unknown",
     reason: "tool reads the terminal",
   });
+});
+
+test("a pager that polls while it fills its screen is running", () => {
+  expect(verdict("\x1b[?1049hfirst\n", { program: "less", wait: "poll", ...RAW }).state).toBe("running");
 });
 
 test("an editor still waits after a key that drew nothing", () => {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { hasProgram } from "../../../../test/support/programs.js";
+import { startSshd } from "../../../../test/support/sshd.js";
 import { until } from "../../../../test/support/until.js";
 import type { Verdict } from "../../src/state/judge.js";
 import { FILES, SITUATIONS, type Situation } from "../support/situations.js";
@@ -68,10 +69,38 @@ describe.each([
   }
 });
 
+test.skipIf(!hasProgram("sshd") || !hasProgram("vim"))("behind a real ssh, the screen decides", async () => {
+  const sshd = await startSshd();
+  const program = await watch(`ssh -F '${sshd.sshConfig}' ${sshd.alias}`);
+  const steps = [
+    ["", "", "ready"],
+    ["expr 6 + 36; sleep 99\r", "42\n", "running"],
+    ["\x03", "^C", "ready"],
+    ["read -s -p \"P\"'IN: ' x\r", "PIN:", "password"],
+    ["1234\r", "", "ready"],
+    ["vim\r", "~\n~", "editor"],
+  ] as const;
+  try {
+    for (const [keys, shows, state] of steps) {
+      program.type(keys);
+      await until(() => `${program.screen.snapshot().screen}\n`.includes(shows));
+      const verdict = await settle(program, shows.trim(), state !== "running", true);
+      expect(verdict, program.screen.snapshot().screen).toMatchObject({
+        state,
+        program: "ssh",
+        certain: false,
+      });
+    }
+  } finally {
+    await program.close();
+    await sshd.stop();
+  }
+});
+
 test("the table's size and its score without the kernel are as the docs say", () => {
   expect({
     situations: SITUATIONS.length,
     onlyLookWaiting: SITUATIONS.filter(({ state }) => state === "running").length,
     rightWithoutKernel: SITUATIONS.filter(({ withoutKernel }) => !withoutKernel).length,
-  }).toEqual({ situations: 82, onlyLookWaiting: 42, rightWithoutKernel: 73 });
+  }).toEqual({ situations: 84, onlyLookWaiting: 44, rightWithoutKernel: 72 });
 });
