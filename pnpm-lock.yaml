@@ -24,7 +24,7 @@ importers:
         specifier: ^0.9.0
         version: 0.9.0
       '@xterm/headless':
-        specifier: ^6.0.0
+        specifier: 6.0.0
         version: 6.0.0
       commander:
         specifier: ^14.0.3
@@ -158,7 +158,7 @@ importers:
         specifier: ^0.9.0
         version: 0.9.0
       '@xterm/headless':
-        specifier: ^6.0.0
+        specifier: 6.0.0
         version: 6.0.0
       koffi:
         specifier: ^3.3.6
