@@ -2,7 +2,10 @@
 export { checkNative } from "./host/local/check-native.js";
 export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";
-export { withoutTreeMarks } from "./host/local/tree-marks.js";
+export { mostTelling } from "./host/local/os/most-telling.js";
+export type { ProcessRow, ProcessTable } from "./host/local/os/system.js";
+export { isMarker, NO_TREE, newMarker, withoutTreeMarks } from "./host/local/tree-marks.js";
+export { treeMembers } from "./host/local/tree-members.js";
 export * from "./index.js";
 export { encodeControl, encodeKeys, type KeyModes } from "./keys/encode.js";
 export { type LogOptions, OutputLog } from "./log/output-log.js";

@@ -22,6 +22,8 @@ import { type Caller, checkDuration, type SshHostOptions } from "./options.js";
 import type { Link } from "./pool/link.js";
 import { findLink, SshPool } from "./pool/pool.js";
 import { SharedWork } from "./pool/shared-work.js";
+import { listProcesses, signal } from "./processes/list.js";
+import { probe } from "./processes/probe.js";
 import { withBackOff } from "./reconnect.js";
 import type { Side } from "./side/channel.js";
 import { exec } from "./side/exec.js";
@@ -30,6 +32,7 @@ import { createFolder } from "./side/folder.js";
 import { SideKeeper } from "./side/keeper.js";
 import { isListening } from "./side/ports.js";
 import { launchTerminal, openPlainTerminal } from "./terminal/open.js";
+import { SshTerminal } from "./terminal/terminal.js";
 
 /** A host reached over SSH. It connects when it is first used, and throws at once only on a bad option. */
 export function sshHost(options: SshHostOptions): Host {
@@ -91,14 +94,17 @@ class SshHost implements Host {
   }
 
   async probe(terminal: Terminal): Promise<Foreground | undefined> {
-    return undefined;
+    if (!(terminal instanceof SshTerminal) || terminal.ended || !terminal.tree) return undefined;
+    return this.#withSide((side) => probe(side, terminal));
   }
 
   async listProcesses(trees: readonly ProcessTree[]): Promise<ProcessInfo[]> {
-    return [];
+    return trees.length === 0 ? [] : this.#withSide((side) => listProcesses(side, trees));
   }
 
-  async signal(targets: readonly SignalTarget[], signal: SignalName): Promise<void> {}
+  async signal(targets: readonly SignalTarget[], name: SignalName): Promise<void> {
+    if (targets.length > 0) await this.#withSide((side) => signal(side, targets, name));
+  }
 
   isListening(port: number): Promise<boolean> {
     return this.#withSide((side) => isListening(side, port));
@@ -107,8 +113,8 @@ class SshHost implements Host {
   async #holding<T>(login: Login, work: (route: Route) => Promise<T>): Promise<T> {
     login.signal.throwIfAborted();
     if (!this.#route) {
-      const hop = await this.#resolving.run(login, ({ signal }) =>
-        resolveRoute(this.#options, this.#caller, signal),
+      const hop = await this.#resolving.run(login, (asker) =>
+        resolveRoute(this.#options, this.#caller, asker.signal),
       );
       this.#route = { hop, link: findLink(this.#options.pool ?? SshPool.default, hop) };
     }

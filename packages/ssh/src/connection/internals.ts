@@ -32,7 +32,7 @@ interface PrivateChannel {
 const WINDOW_BYTES = 2 * 1024 * 1024;
 const PACKET_BYTES = 32 * 1024;
 /** Terminal modes, from RFC 4254 and RFC 8160. */
-const MODE = { end: 0, utf8: 42, echo: 53 };
+const MODE = { end: 0, flowControl: 38, utf8: 42, echo: 53 };
 
 const inside = (client: Client): PrivateClient => client as unknown as PrivateClient;
 
@@ -88,7 +88,13 @@ export function startSession(
       protocol.env(id, pair.slice(0, equals), pair.slice(equals + 1), false);
     }
     if (pty) {
-      const modes = Buffer.from([MODE.utf8, 0, 0, 0, 1, MODE.echo, 0, 0, 0, Number(pty.echo), MODE.end]);
+      const set = (mode: number, on: boolean): number[] => [mode, 0, 0, 0, Number(on)];
+      const modes = Buffer.from([
+        ...set(MODE.flowControl, false),
+        ...set(MODE.utf8, true),
+        ...set(MODE.echo, pty.echo),
+        MODE.end,
+      ]);
       own._callbacks.push((failed) => failed && resolve("no terminal"));
       protocol.pty(id, pty.rows, pty.cols, 0, 0, pty.term, modes, true);
     }

@@ -70,7 +70,7 @@ pk_facts() {
   pk_next
   locale -a
   pk_next
-  uname -sm
+  uname -m
   pk_next
   [ -z "$pk_proc" ] || printf 'proc %s' "$pk_boot"
   pk_next
@@ -78,11 +78,13 @@ pk_facts() {
   [ -z "$pk_proc" ] || cat /proc/$$/syscall
 }
 
-# ID PID_ID OUT_FILE ERR_FILE SCRIPT ARGUMENT...: runs beside later requests. Replies first with its pid.
+# ID PID_ID MARKER OUT_FILE ERR_FILE SCRIPT ARGUMENT...: runs beside later requests. Replies first with its pid.
 pk_exec() {
   (
     pk_id=$1
     pk_pid_id=$2
+    pk_marker=$3
+    shift
     set -C
     # shellcheck disable=SC2094 # Written through one descriptor, and read later through the other.
     if ! command exec 4>"$3" 5<"$3" 6>"$4" 7<"$4"; then
@@ -96,6 +98,9 @@ pk_exec() {
     (
       umask "$pk_umask"
       PATH=$pk_path
+      export PTYKEEP_TREE="$pk_marker"
+      # shellcheck disable=SC3045 # As in launch.sh.
+      [ -z "$pk_proc" ] || ulimit -S -x "$pk_marker" || ulimit -S -w "$pk_marker"
       if [ -n "$pk_had_locale" ]; then LC_ALL=$pk_locale; else unset LC_ALL; fi
       exec /bin/sh -c "$@" >&4 2>&6 3>&- 4>&- 5<&- 6>&- 7<&-
     ) &

@@ -4,6 +4,7 @@ import type { Hop } from "../config/hop.js";
 import type { Connection } from "../connection/connection.js";
 import { Phases } from "../connection/phases.js";
 import type { SessionChannel } from "../pool/link.js";
+import processesScript from "../processes/processes.sh" with { type: "text" };
 import channelScript from "./channel.sh" with { type: "text" };
 import { parseSystem, type RemoteSystem } from "./facts.js";
 import { compact, quote, randomName } from "./quote.js";
@@ -22,7 +23,7 @@ interface Pending {
   reject(error: PtykeepError): void;
 }
 
-const FUNCTIONS = compact([channelScript].join("\n"));
+const FUNCTIONS = compact(channelScript + processesScript);
 
 /** One long-lived `sh` on the host, which answers requests in one round trip each. */
 export class SideChannel {

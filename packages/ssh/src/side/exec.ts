@@ -1,4 +1,6 @@
 import { type ExecOptions, type ExecResult, PtykeepError } from "@ptykeep/core";
+import { newMarker } from "@ptykeep/core/internal";
+import { listProcesses, signal } from "../processes/list.js";
 import { type Side, toShell } from "./channel.js";
 import { randomName } from "./quote.js";
 
@@ -6,13 +8,18 @@ export async function exec(side: Side, script: string, options: ExecOptions): Pr
   const { channel, system } = side;
   const command = toShell([script, "sh", ...(options.args ?? [])]);
   const [result, started] = [channel.expect(), channel.expect()];
+  const marker = newMarker();
   const files = [randomName(), randomName()].map((name) => `${system.tmp}/ptykeep-${name}`);
-  channel.send(["pk_exec", result.id, started.id, ...files, command]);
+  channel.send(["pk_exec", result.id, started.id, marker, ...files, command]);
 
+  let running = true;
   let timedOut = false;
   const kill = async (): Promise<void> => {
     timedOut = true;
-    await channel.call("kill", "-KILL", Number(await started.reply));
+    const pid = Number(await started.reply);
+    const family = await listProcesses(side, [{ pid, birth: "", marker }]);
+    await signal(side, family, "SIGKILL");
+    if (running && pid > 1) await channel.call("kill", "-KILL", pid);
   };
   // A kill fails only with the channel, and the result then says so.
   const timer =
@@ -25,6 +32,7 @@ export async function exec(side: Side, script: string, options: ExecOptions): Pr
     }
     return { stdout: String(stdout), stderr: String(stderr), ...(timedOut ? {} : { code: Number(code) }) };
   } finally {
+    running = false;
     clearTimeout(timer);
   }
 }

@@ -1,4 +1,5 @@
 import type { HostFacts } from "@ptykeep/core";
+import { callsOf } from "../processes/waits.js";
 
 export interface RemoteSystem {
   facts: HostFacts;
@@ -30,6 +31,7 @@ export function parseSystem(parts: Buffer[]): RemoteSystem {
     return equals > 0 ? [[pair.slice(0, equals), pair.slice(equals + 1)] as const] : [];
   });
   const env = Object.fromEntries(pairs.filter(([name]) => !SHELL_OWN.has(name)));
+  const machine = uname.trim();
   const names = locales.split("\n");
   const utf8Locale = PREFERRED_LOCALES.map((wanted) => names.find((name) => wanted.test(name))).find(Boolean);
   return {
@@ -38,10 +40,10 @@ export function parseSystem(parts: Buffer[]): RemoteSystem {
       home: env.HOME ?? "/",
       utf8Locale: utf8Locale?.replace(/utf-?8$/i, "UTF-8") ?? "C.UTF-8",
       hasShell: true,
-      inputProbe: syscall !== "",
+      inputProbe: syscall !== "" && callsOf(machine) !== undefined,
     },
     tmp,
-    machine: uname.trim().split(" ")[1] ?? "",
+    machine,
     bootId: proc.startsWith("proc ") ? proc.slice("proc ".length) : undefined,
   };
 }

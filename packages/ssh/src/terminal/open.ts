@@ -1,9 +1,10 @@
-import { randomInt } from "node:crypto";
 import { type Login, PtykeepError, type TerminalSpec } from "@ptykeep/core";
+import { newMarker } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import { Phases } from "../connection/phases.js";
 import { printable } from "../messages.js";
 import type { Link } from "../pool/link.js";
+import { parseStats, psBirth } from "../processes/rows.js";
 import type { Side } from "../side/channel.js";
 import { checkWrite } from "../side/folder.js";
 import { printfWords, randomName } from "../side/quote.js";
@@ -30,7 +31,7 @@ export async function launchTerminal(spec: TerminalSpec, opening: Opening, side:
   const { channel, system } = side;
   const launch = {
     nonce: randomName(),
-    marker: String(7e15 + randomInt(1, 2 ** 48)),
+    marker: newMarker(),
     hasProc: system.bootId !== undefined,
   };
   const file = `${system.tmp}/ptykeep-${randomName()}`;
@@ -54,7 +55,10 @@ export async function launchTerminal(spec: TerminalSpec, opening: Opening, side:
       throw new PtykeepError("spawn", message);
     }
     terminal.tty = tty;
-    terminal.tree = { pid: Number(pid), birth: self.join(" "), marker: launch.marker };
+    const { bootId } = system;
+    const birth =
+      bootId === undefined ? psBirth(self.join(" ")) : parseStats(self.join(" "), bootId)[0]?.birth;
+    terminal.tree = { pid: Number(pid), birth: birth ?? "", marker: launch.marker };
   };
   try {
     return await start(spec, opening, { command: `exec /bin/sh ${file}`, before: written, after: identify });

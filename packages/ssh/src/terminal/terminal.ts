@@ -40,8 +40,6 @@ export class SshTerminal implements Terminal {
     channel.on("exit", (code: number | null, signal?: string) => {
       if (code !== null) this.#status = { code };
       else if (signal && signal in constants.signals) this.#status = { signal: signal as SignalName };
-      // What is left is bounded by the channel's window, and the exit has to follow it.
-      channel.resume();
     });
     channel.once("close", () => this.#end(this.#status));
     let stopWatching = (): void => {};
@@ -98,7 +96,7 @@ export class SshTerminal implements Terminal {
   }
 
   pause(): void {
-    if (!this.#exit && !this.#hangUp && Object.keys(this.#status).length === 0) this.#channel.pause();
+    if (!this.#exit && !this.#hangUp) this.#channel.pause();
   }
 
   resume(): void {

@@ -6,7 +6,11 @@ import { NO_TREE } from "./tree-marks.js";
 const MAX_COMMAND_LENGTH = 500;
 
 /** The live processes of these trees: by birth, by marker, by session and by descent. */
-export function treeMembers(table: ProcessTable, trees: readonly ProcessTree[]): ProcessInfo[] {
+export function treeMembers(
+  table: ProcessTable,
+  trees: readonly ProcessTree[],
+  options: { remote?: boolean } = {},
+): ProcessInfo[] {
   const markers = new Set(trees.map((tree) => tree.marker));
   const births = new Set(trees.map((tree) => `${tree.pid} ${tree.birth}`));
   const leaders = new Set(trees.map((tree) => tree.pid));
@@ -31,7 +35,7 @@ export function treeMembers(table: ProcessTable, trees: readonly ProcessTree[]):
   }
 
   return [...members]
-    .filter((row) => !row.zombie && row.pid !== process.pid)
+    .filter((row) => !row.zombie && (options.remote || row.pid !== process.pid))
     .map((row) => ({
       pid: row.pid,
       parent: row.parent,
