@@ -8,7 +8,10 @@ import { writeDist } from "./write-dist.js";
 const dir = process.cwd();
 const manifest = readManifest(dir);
 const exported = [...sourceEntries([{ dir, manifest }]).values()];
-const programs = manifest.name === "@ptykeep/service" ? [join(dir, "src/daemon.ts")] : [];
+const programs =
+  manifest.name === "@ptykeep/service"
+    ? ["daemon", "check-native"].map((name) => join(dir, `src/${name}.ts`))
+    : [];
 const entries = [...exported, ...programs].map((source) => [basename(source, ".ts"), relative(ROOT, source)]);
 
 // Nothing is bundled in. Above all an app must not absorb the client, which looks for the daemon beside itself.

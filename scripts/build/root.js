@@ -16,6 +16,7 @@ const LIBRARIES = {
 
 const PROGRAMS = {
   daemon: "packages/service/src/daemon.ts",
+  "check-native": "packages/service/src/check-native.ts",
   mcp: "apps/mcp/src/index.ts",
   http: "apps/http/src/index.ts",
 };

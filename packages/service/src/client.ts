@@ -1,8 +1,9 @@
 // Loaded by every CLI call: nothing here may import more than Node's own modules, types aside.
 import { Client, type ConnectOptions } from "./client/client.js";
+import { runNativeCheck } from "./client/native.js";
 
 export type { CallOptions, Client, ConnectOptions, ViewOptions, WatchOptions } from "./client/client.js";
-export { ServiceError, type ServiceErrorCode } from "./errors.js";
+export { messageOf, ServiceError, type ServiceErrorCode } from "./errors.js";
 export { checkStateFolder, daemonLogPath, stateFolder } from "./state/home.js";
 export type {
   CommandSummary,
@@ -24,4 +25,9 @@ export {
 /** Connects to the state folder's daemon, starting it if need be. Rejects with a `ServiceError`. */
 export function connect(options: ConnectOptions): Promise<Client> {
   return Client.open(options, new URL("./daemon.js", import.meta.url));
+}
+
+/** Checks, in a process of its own, that terminals can be opened here. Rejects with what to mend. */
+export function checkNative(): Promise<void> {
+  return runNativeCheck(new URL("./check-native.js", import.meta.url));
 }

@@ -11,10 +11,12 @@ export {
 } from "./http/access.js";
 export { loadToken, type Token } from "./http/token.js";
 export { MAX_DEADLINE_S } from "./table/arguments.js";
+export { nearMiss } from "./table/near-miss.js";
 export { type Hints, type Operation, TOOL_SETS, type ToolSet } from "./table/operation.js";
 export { parseArguments } from "./table/parse.js";
 export {
   argumentsSchema,
+  defaultDeadline,
   describeTool,
   findOperation,
   listTools,
@@ -24,4 +26,5 @@ export {
   type Tool,
 } from "./table/tools.js";
 export type { ArgsOf, OperationName, ResultOf, WireResult } from "./table/types.js";
+export { FrameReader } from "./wire/frames.js";
 export { MAX_FRAME_BYTES } from "./wire/protocol.js";

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { OPERATIONS } from "../operations/index.js";
+import { briefWaitArgs } from "./arguments.js";
+import { BRIEF_DEADLINE_S, DEFAULT_DEADLINE_S } from "./convert.js";
 import { type Operation, TOOL_SETS, type ToolSet } from "./operation.js";
 
 export const operations: readonly Operation[] = OPERATIONS;
@@ -32,6 +34,12 @@ const CONSTRAINTS = [
 
 export function findOperation(name: string): Operation | undefined {
   return operations.find((operation) => operation.name === name);
+}
+
+/** The seconds that it waits when given no `deadline_s`. Undefined if it takes none. */
+export function defaultDeadline({ args }: Operation): number | undefined {
+  if (!args.shape.deadline_s) return undefined;
+  return args.shape.deadline_s === briefWaitArgs.deadline_s ? BRIEF_DEADLINE_S : DEFAULT_DEADLINE_S;
 }
 
 function toJsonSchema(schema: z.ZodObject): ObjectSchema {
