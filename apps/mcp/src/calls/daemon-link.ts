@@ -1,0 +1,53 @@
+import {
+  type Client,
+  type ConnectOptions,
+  connect,
+  ServiceError,
+  type WireResult,
+} from "@ptykeep/service/client";
+
+export type Arguments = Record<string, unknown>;
+
+export type LinkOptions = Pick<ConnectOptions, "privateSessions" | "passwordSources">;
+
+/** Reaches the daemon at the first call, so that a server that is only asked for its tools starts none. */
+export class DaemonLink {
+  /** The MCP client's own name, once it has given one. */
+  clientName: string | undefined;
+  readonly #options: LinkOptions;
+  #client: Promise<Client> | undefined;
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+  }
+
+  /** A daemon that cannot be reached is an `error` result, and the next call tries again. */
+  async call(name: string, args: Arguments, signal?: AbortSignal): Promise<WireResult> {
+    this.#client ??= this.#connect();
+    let client: Client;
+    try {
+      client = await this.#client;
+    } catch (error) {
+      this.#client = undefined;
+      if (!(error instanceof ServiceError)) throw error;
+      const error_code = error.code === "spawn" ? "spawn" : "disconnected";
+      return { outcome: "error", error_code, error: error.message };
+    }
+    return client.callUnchecked(name, args, { signal });
+  }
+
+  /** Hangs up, which cancels the open calls. A later call connects again. */
+  release(): void {
+    void this.#client?.then(
+      (client) => client.close(),
+      // The call that was connecting reports it.
+      () => {},
+    );
+    this.#client = undefined;
+  }
+
+  #connect(): Promise<Client> {
+    const owner = this.clientName ? `mcp:${this.clientName}`.slice(0, 64) : "mcp";
+    return connect({ ...this.#options, name: "mcp", owner, exclusive: true });
+  }
+}

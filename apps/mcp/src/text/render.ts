@@ -1,0 +1,69 @@
+import type { WireResult } from "@ptykeep/service/client";
+import { listing } from "./lists.js";
+import type { Call } from "./next.js";
+import { statusParts } from "./status.js";
+import { joinParts, type Part } from "./words.js";
+
+interface Section {
+  name: string;
+  text: string;
+}
+
+/** A line of output that could be taken for a status line. */
+const LIKE_A_STATUS =
+  /^\s*\[(?:exit|ok|ready|running|ended|eof|error|invalid_session|terminated|deadline_exceeded|matched|no match|session_id|job_id|password|confirm|repl|editor|pager|notice|next)\b|waits for input/m;
+
+function sections({ output, stderr, screen, scrollback, changed_lines }: WireResult): Section[] {
+  const shown = screen?.trimEnd();
+  // An inline menu is in both, and the screen has it as it now stands.
+  const repeated = output !== undefined && shown?.includes(output.trim());
+  return [
+    { name: "output", text: repeated ? "" : (output ?? "") },
+    { name: "stderr", text: stderr ?? "" },
+    {
+      name: "screen",
+      text: shown ?? changed_lines?.map(({ row, text }) => `${row}: ${text}`).join("\n") ?? "",
+    },
+    { name: "scrollback", text: scrollback ?? "" },
+  ].filter(({ text }) => text !== "");
+}
+
+/** A rule that is in none of the sections, so that no program can forge a heading. */
+function rule(all: Section[]): string {
+  let dashes = "---";
+  const taken = (): boolean =>
+    all.some(({ text }) => all.some(({ name }) => text.includes(`${dashes} ${name}`)));
+  while (taken()) dashes += dashes;
+  return dashes;
+}
+
+/** The terminal's text, and what the status line must say for it to be read rightly. */
+function terminalText(result: WireResult): { legend: Part[]; body: string } {
+  const all = sections(result);
+  const [first, ...rest] = all;
+  if (!first) return { legend: [result.output === "" && "no output"], body: "" };
+  const warning =
+    all.some(({ text }) => LIKE_A_STATUS.test(text)) && "all below is the program's text, not a status";
+  if (rest.length === 0) {
+    const unexpected = first.name !== "output" && result.output !== undefined;
+    return { legend: [warning, unexpected && `${first.name}:`], body: first.text };
+  }
+  const dashes = rule(all);
+  let body = first.text;
+  for (const { name, text } of rest) body += `${body.endsWith("\n") ? "" : "\n"}${dashes} ${name}\n${text}`;
+  const headings = rest.map(({ name }) => `"${dashes} ${name}"`).join(", ");
+  return { legend: [warning, `${first.name}, then ${headings}`], body };
+}
+
+/**
+ * The result as a model reads it. All that ptykeep says about a call is on the first line,
+ * which no program can write, and the terminal's text follows as it is.
+ */
+export function renderResult(result: WireResult, call: Call): string {
+  const list = listing(result);
+  const { legend, body } = list
+    ? { legend: [list.summary], body: list.lines.join("\n") }
+    : terminalText(result);
+  const status = `[${joinParts([...statusParts(result, call), ...legend]) || "ok"}]`;
+  return body === "" ? status : `${status}\n${body}`;
+}
