@@ -1,0 +1,46 @@
+import { call, UNPRINTED } from "../io/daemon.js";
+
+export interface Size {
+  rows: number;
+  cols: number;
+}
+
+/** Undefined when stdout has no size, as a pipe or a serial line. */
+export function windowSize(): Size | undefined {
+  const { rows, columns: cols } = process.stdout;
+  return rows > 0 && cols > 0 ? { rows, cols } : undefined;
+}
+
+export function sameSize(a: Partial<Size> | undefined, b: Partial<Size> | undefined): boolean {
+  return a?.rows === b?.rows && a?.cols === b?.cols;
+}
+
+/** Lends the session the size of the person's window, and gives its own back afterwards. */
+export class SizeLoan {
+  readonly #target: { session_id: string; reader: string };
+  readonly #original: Size;
+  #lent: Size | undefined;
+  #settled: Promise<void> = Promise.resolve();
+
+  constructor(id: string, original: Size) {
+    this.#target = { session_id: id, reader: UNPRINTED };
+    this.#original = original;
+  }
+
+  /** A size that the daemon refuses leaves the session as it was. */
+  fit(): Promise<void> {
+    this.#settled = this.#settled.then(async () => {
+      const size = windowSize();
+      if (!size || (!this.#lent && sameSize(size, this.#original))) return;
+      if ((await call("resize", { ...this.#target, ...size })).outcome === "success") this.#lent = size;
+    });
+    return this.#settled;
+  }
+
+  /** Unless someone else has chosen a size since. */
+  async giveBack(): Promise<void> {
+    await this.#settled;
+    if (!this.#lent || !sameSize(this.#lent, await call("get_metadata", this.#target))) return;
+    await call("resize", { ...this.#target, ...this.#original });
+  }
+}

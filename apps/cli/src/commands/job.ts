@@ -1,0 +1,106 @@
+import type { JobSummary } from "@ptykeep/service/client";
+import { type Command, Option } from "commander";
+import { call, UNPRINTED } from "../io/daemon.js";
+import { amount, deadlineOption, type JsonFlag, jsonOption, type WaitFlags } from "../io/flags.js";
+import { printLine, printTable } from "../io/print.js";
+import { describeExit, failAtDeadline, report, showTurn } from "../io/report.js";
+import { follow, type OutputFlags, output, withOutputOptions } from "./output.js";
+
+interface StartFlags extends WaitFlags {
+  name?: string;
+  replace?: boolean;
+  cwd?: string;
+  timeout?: number;
+  readyPattern?: string;
+  readyPort?: number;
+}
+
+async function start(id: string, command: string, flags: StartFlags): Promise<void> {
+  const result = await call("start_job", {
+    session_id: id,
+    command,
+    name: flags.name,
+    replace: flags.replace,
+    cwd: flags.cwd,
+    timeout_s: flags.timeout,
+    ready_pattern: flags.readyPattern,
+    ready_port: flags.readyPort,
+    deadline_s: flags.deadline,
+    // Without --json only the id is printed, so the output stays unread for `job wait`.
+    reader: flags.json ? undefined : UNPRINTED,
+  });
+  await report(result, flags, ({ job_id = "" }) => printLine(job_id));
+  failAtDeadline(result, "the job was ready");
+  if ((flags.readyPattern ?? flags.readyPort) !== undefined && !result.ready && result.status === "exited") {
+    throw new Error(
+      `The job ended before it was ready (${describeExit(result)}). See: ptykeep job logs ${result.job_id}`,
+    );
+  }
+}
+
+function row(job: JobSummary): string[] {
+  const running = job.waiting_for_input ? "waiting" : job.ready ? "ready" : "running";
+  const status = job.status === "running" ? running : describeExit(job) || "exited";
+  return [job.job_id, job.session_id, status, String(job.pid ?? ""), job.command.slice(0, 80)];
+}
+
+async function list(id: string | undefined, flags: JsonFlag): Promise<void> {
+  await report(await call("list_jobs", { session_id: id }), flags, ({ jobs = [] }) =>
+    printTable(["JOB", "SESSION", "STATUS", "PID", "COMMAND"], jobs.map(row)),
+  );
+}
+
+async function wait(job: string, flags: WaitFlags): Promise<void> {
+  const result = await call("wait_for_job", { job_id: job, deadline_s: flags.deadline });
+  await report(result, flags, showTurn);
+  failAtDeadline(result, "the job ended");
+}
+
+function logs(job: string, flags: OutputFlags & { follow?: boolean }): Promise<void> {
+  return flags.follow ? follow(job, flags) : output(job, flags);
+}
+
+async function stop(job: string, flags: JsonFlag & { signal?: string; grace?: number }): Promise<void> {
+  const reader = flags.json ? undefined : UNPRINTED;
+  const result = await call("stop_job", { job_id: job, signal: flags.signal, grace_s: flags.grace, reader });
+  await report(result, flags, () => {});
+}
+
+export function addJob(root: Command): void {
+  const job = root.command("job").description("run servers and long tasks beside a session");
+  job
+    .command("start <id> <command>")
+    .description("start a job from a session's cwd and variables, and print its id")
+    .option("--name <job>", "its id")
+    .option("--replace", "first stop a live job of this name")
+    .option("--cwd <dir>", "where it runs (default: the session's cwd)")
+    .option("--timeout <seconds>", "stop the job after this long", amount)
+    .option("--ready-pattern <regex>", "wait until its output matches")
+    .option("--ready-port <port>", "wait until this port listens", amount)
+    .addOption(deadlineOption())
+    .addOption(jsonOption())
+    .action(start);
+  job
+    .command("list [id]")
+    .description("list the jobs of a session, or all")
+    .addOption(jsonOption())
+    .action(list);
+  job
+    .command("wait <job>")
+    .description("wait for a job to end, and print its new output")
+    .addOption(deadlineOption())
+    .addOption(jsonOption())
+    .action(wait);
+  const selectors = ["fromLine", "tailLines", "pattern", "contextLines", "offset", "json"];
+  withOutputOptions(job.command("logs <job>"))
+    .description("print or search a job's output")
+    .addOption(new Option("-f, --follow", "go on until the job ends").conflicts(selectors))
+    .action(logs);
+  job
+    .command("stop <job>")
+    .description("end a job and all that it started")
+    .option("--signal <signal>", "the first signal (default: TERM)")
+    .option("--grace <seconds>", "the time before SIGKILL (default: 2)", amount)
+    .addOption(jsonOption())
+    .action(stop);
+}

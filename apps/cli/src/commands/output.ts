@@ -1,0 +1,80 @@
+import type { Command } from "commander";
+import { accepted, call, daemon, UNPRINTED } from "../io/daemon.js";
+import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
+import { print, printLine, warn } from "../io/print.js";
+import { report, tellNotices } from "../io/report.js";
+
+export interface OutputFlags extends JsonFlag {
+  commandId?: number;
+  offset?: string;
+  fromLine?: number;
+  tailLines?: number;
+  pattern?: string;
+  contextLines?: number;
+  raw?: boolean;
+}
+
+/** Fewer round trips than the default, and well inside any message. */
+const PAGE_BYTES = 256 * 1024;
+
+/** All of the stored text that the flags select. With --json, one page of it. */
+export async function output(id: string, flags: OutputFlags): Promise<void> {
+  const { commandId, offset, pattern, contextLines, raw } = flags;
+  const query = { session_id: id, command_id: commandId, pattern, context_lines: contextLines, raw };
+  const first = { ...query, offset, from_line: flags.fromLine, tail_lines: flags.tailLines };
+  if (flags.json) return report(await call("read_output", first), flags, () => {});
+  const { limits } = await (await daemon()).status();
+  const paging = {
+    reader: UNPRINTED,
+    max_output_bytes: Math.min(PAGE_BYTES, limits.max_output_bytes ?? PAGE_BYTES),
+  };
+  let page = await call("read_output", { ...first, ...paging });
+  for (;;) {
+    await print(accepted(page).output ?? "");
+    tellNotices(page);
+    if (page.next_offset === undefined) return;
+    page = await call("read_output", { ...query, ...paging, offset: page.next_offset });
+  }
+}
+
+/** All that is stored, and then what comes, until the session or job ends. */
+export async function follow(id: string, { raw }: OutputFlags): Promise<void> {
+  const request = { session_id: id, format: raw ? "raw" : "text", offset: 0 } as const;
+  const result = await (await daemon()).view(request, {
+    onEvent(event) {
+      if (event.type === "gap") warn(`${event.dropped_bytes} bytes are no longer stored.`);
+      return event.type === "output" || event.type === "screen" ? print(event.data) : undefined;
+    },
+  });
+  accepted(result);
+}
+
+export function withOutputOptions(command: Command): Command {
+  return command
+    .option("--from-line <n>", "start at this line", amount)
+    .option("--tail-lines <n>", "only the last lines", amount)
+    .option("--pattern <regex>", "only matching lines, with their numbers")
+    .option("--context-lines <n>", "lines around each match", amount)
+    .option("--offset <offset>", "read on from an earlier page's next_offset")
+    .option("--raw", "keep escape sequences")
+    .addOption(jsonOption());
+}
+
+async function transcript(id: string, flags: JsonFlag & { format?: "text" | "cast" }): Promise<void> {
+  const result = await call("transcript", { session_id: id, format: flags.format });
+  await report(result, flags, ({ transcript = "" }) => printLine(transcript));
+}
+
+export function addOutput(root: Command): void {
+  const command = root
+    .command("output <id>")
+    .description("print or search a command's stored output")
+    .option("--command-id <n>", "0 is the whole session (default: the latest)", amount);
+  withOutputOptions(command).action(output);
+  root
+    .command("transcript <id>")
+    .description("write a session's output to a file, and print its path")
+    .option("--format <format>", "text (default), or cast for an asciicast")
+    .addOption(jsonOption())
+    .action(transcript);
+}

@@ -1,0 +1,55 @@
+import { type DaemonStatus, daemonLogPath, stateFolder } from "@ptykeep/service/client";
+import type { Command } from "commander";
+import { daemon, runningDaemon } from "../io/daemon.js";
+import { type JsonFlag, jsonOption } from "../io/flags.js";
+import { printJson, printLine } from "../io/print.js";
+import { tellNotices } from "../io/report.js";
+
+/** `ended` names the sessions and jobs that a stop took with it. */
+function show(status: DaemonStatus | undefined, { json }: JsonFlag, ended?: string[]): Promise<void> {
+  const { pid = null, sessions = 0, log = daemonLogPath(stateFolder()) } = status ?? {};
+  if (json) return printJson({ running: status !== undefined, pid, sessions, log, ended });
+  const lines = [
+    `Status: ${status ? "running" : "stopped"}`,
+    `PID: ${pid ?? "none"}`,
+    `Sessions: ${sessions}`,
+    `Log: ${log}`,
+    ...(ended ? [`Ended: ${ended.join(", ") || "none"}`] : []),
+  ];
+  return printLine(lines.join("\n"));
+}
+
+async function start(flags: JsonFlag): Promise<void> {
+  await show(await (await daemon()).status(), flags);
+}
+
+async function status(flags: JsonFlag): Promise<void> {
+  await show(await (await runningDaemon())?.status(), flags);
+}
+
+async function stop(flags: JsonFlag): Promise<void> {
+  const { sessions = [], jobs = [], survivors } = (await (await runningDaemon())?.stop()) ?? {};
+  await show(undefined, flags, [...sessions, ...jobs]);
+  tellNotices({ survivors });
+}
+
+async function doctor(flags: JsonFlag): Promise<void> {
+  const { examine } = await import("../doctor/doctor.js");
+  process.exitCode = (await examine(flags)) ? 0 : 1;
+}
+
+export function addServer(root: Command): void {
+  const server = root.command("server").description("manage the daemon that holds the sessions");
+  server
+    .command("start")
+    .description("start it, as any first call does")
+    .addOption(jsonOption())
+    .action(start);
+  server.command("status").description("say whether it is running").addOption(jsonOption()).action(status);
+  server.command("stop").description("end every session, and then it").addOption(jsonOption()).action(stop);
+  root
+    .command("doctor")
+    .description("check the installation, and say how to mend it")
+    .addOption(jsonOption())
+    .action(doctor);
+}

@@ -1,0 +1,128 @@
+import type { ArgsOf, SessionSummary } from "@ptykeep/service/client";
+import type { Command } from "commander";
+import { accepted, call, delivered, UNPRINTED } from "../io/daemon.js";
+import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
+import { printJson, printLine, printTable, warn } from "../io/print.js";
+import { describeExit, describeWait, tellNotices } from "../io/report.js";
+
+interface StartFlags extends JsonFlag {
+  shell?: string;
+  rows: number;
+  cols: number;
+  cwd?: string;
+  name?: string;
+  host?: string;
+}
+
+interface ResizeFlags extends JsonFlag {
+  rows?: number;
+  cols?: number;
+}
+
+function programToStart(argv: string[], { shell, host }: StartFlags): ArgsOf<"create_session"> {
+  if (argv.length > 0) return { argv: shell === undefined ? argv : [shell, ...argv] };
+  return { shell: shell ?? (host === undefined ? process.env.SHELL || undefined : undefined) };
+}
+
+async function start(argv: string[], flags: StartFlags): Promise<void> {
+  const { rows, cols, host, name } = flags;
+  const program = programToStart(argv, flags);
+  const cwd = flags.cwd ?? (host === undefined ? "." : undefined);
+  const args = { ...program, session_id: name, cwd, host, rows, cols, reader: UNPRINTED };
+  const opened = accepted(await call("create_session", args));
+  const { session_id: id = "", pid = null, terminal_state } = opened;
+  const shell = program.shell ?? program.argv?.[0] ?? opened.shell ?? null;
+  await (flags.json
+    ? printJson({ ok: true, id, pid, rows: opened.rows, cols: opened.cols, shell })
+    : printLine(id));
+  if (terminal_state === "password" || terminal_state === "confirm") {
+    warn(`${describeWait(opened)} See the question with: ptykeep attach ${id}`);
+  }
+  tellNotices(opened);
+}
+
+function listEntry(session: SessionSummary): object {
+  return {
+    id: session.session_id,
+    pid: session.pid ?? null,
+    shell: session.program ?? session.shell ?? null,
+    cwd: session.cwd ?? null,
+    rows: session.rows,
+    cols: session.cols,
+    started_at: Date.parse(session.started_at),
+    last_activity: Date.parse(session.last_activity_at),
+    app_active: session.app_active,
+    active_command: session.active_command ?? null,
+    exited: !session.alive,
+    exit_code: session.exit_code ?? null,
+    owner: session.owner,
+  };
+}
+
+function listRow(session: SessionSummary): string[] {
+  const { pid = "", host, cwd = "", active_command = "" } = session;
+  return [
+    session.session_id,
+    session.terminal_state ?? (describeExit(session) || "ended"),
+    String(pid),
+    session.shell ?? session.program ?? "",
+    `${session.cols}x${session.rows}`,
+    session.owner,
+    host === undefined ? cwd : `${host}:${cwd}`,
+    active_command.slice(0, 60),
+  ];
+}
+
+async function list({ json }: JsonFlag): Promise<void> {
+  const { sessions = [] } = accepted(await call("list_sessions", {}));
+  const kept = sessions.filter((session) => !session.terminated);
+  if (json) await printJson(kept.map(listEntry));
+  else
+    await printTable(["ID", "STATE", "PID", "SHELL", "SIZE", "OWNER", "CWD", "COMMAND"], kept.map(listRow));
+}
+
+async function resize(id: string, flags: ResizeFlags): Promise<void> {
+  const target = { session_id: id, reader: UNPRINTED };
+  const whole = flags.rows !== undefined && flags.cols !== undefined;
+  const { rows = 0, cols = 0 } = whole
+    ? flags
+    : { ...accepted(await call("get_metadata", target)), ...flags };
+  delivered(id, await call("resize", { ...target, rows, cols }));
+  await (flags.json ? printJson({ ok: true, rows, cols }) : printLine(`${cols}x${rows}`));
+}
+
+async function stop(id: string, flags: JsonFlag & { keepDetached?: boolean }): Promise<void> {
+  const args = { session_id: id, keep_detached: flags.keepDetached };
+  const { killed, survivors } = accepted(await call("terminate", args));
+  if (flags.json) await printJson({ ok: true, killed, survivors });
+  else tellNotices({ survivors });
+}
+
+export function addSessions(root: Command): void {
+  root
+    .command("start")
+    .description("open a session, and print its id")
+    .argument("[argv...]", "after --: a program and its arguments, in place of a shell")
+    .option("-s, --shell <program>", "a shell, or any other program (default: $SHELL)")
+    .option("-r, --rows <rows>", "the terminal's height", amount, 24)
+    .option("-c, --cols <cols>", "the terminal's width", amount, 120)
+    .option("-d, --cwd <dir>", "where it starts (default: here)")
+    .option("--name <id>", "its id (default: 8 hex digits)")
+    .option("--host <host>", "open it on this SSH alias or user@host:port")
+    .addOption(jsonOption())
+    .action(start);
+  root.command("list").description("list the sessions").addOption(jsonOption()).action(list);
+  root
+    .command("resize <id>")
+    .description("change a session's size")
+    .option("-r, --rows <rows>", "the terminal's height", amount)
+    .option("-c, --cols <cols>", "the terminal's width", amount)
+    .addOption(jsonOption())
+    .action(resize);
+  root
+    .command("stop <id>")
+    .description("end a session, its jobs and all that they started")
+    .option("--keep-detached", "spare nohup and setsid processes")
+    .addOption(jsonOption())
+    .action(stop);
+}

@@ -1,0 +1,47 @@
+import type { ArgsOf, WireResult } from "@ptykeep/service/client";
+import { call, UNPRINTED } from "../io/daemon.js";
+
+/** The daemon cuts a long command short when it names it. This much of it is always there. */
+const NAMED_CHARACTERS = 60;
+
+/** A `run` that can be stopped. It may still be queued behind another client's, which must not be hit. */
+export class StoppableRun {
+  readonly #args: ArgsOf<"run">;
+  readonly #waiting = new AbortController();
+  #stopping: Promise<void> | undefined;
+
+  constructor(args: ArgsOf<"run">) {
+    this.#args = args;
+  }
+
+  /** Undefined when it was stopped before it began. If `onOutput` throws, the command is stopped too. */
+  async finish(onOutput?: (text: string) => Promise<void>): Promise<WireResult | undefined> {
+    const { signal } = this.#waiting;
+    try {
+      return await call("run", this.#args, { signal, onOutput, noDeadline: true });
+    } catch (error) {
+      // It may have begun just as its wait was cancelled.
+      await this.#interrupt();
+      if (error !== signal.reason) throw error;
+      return undefined;
+    } finally {
+      await this.#stopping;
+    }
+  }
+
+  /** What the command writes as it ends is still streamed. */
+  stop(): void {
+    this.#stopping ??= this.#interrupt().then((ended) => {
+      if (!ended) this.#waiting.abort();
+    });
+  }
+
+  /** Whether the command was running, and has now ended. */
+  async #interrupt(): Promise<boolean> {
+    const target = { session_id: this.#args.session_id, reader: UNPRINTED };
+    const { active_command } = await call("get_metadata", target);
+    const start = (text: string): string => text.trim().replaceAll("\r", "").slice(0, NAMED_CHARACTERS);
+    if (active_command === undefined || start(active_command) !== start(this.#args.command)) return false;
+    return (await call("interrupt", target)).exit_reason !== undefined;
+  }
+}

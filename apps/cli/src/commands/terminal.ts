@@ -1,0 +1,93 @@
+import type { WireResult } from "@ptykeep/service/client";
+import type { Command } from "commander";
+import { accepted, call, delivered, UNPRINTED } from "../io/daemon.js";
+import { readEscapes } from "../io/escapes.js";
+import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
+import { print, printJson, printLine } from "../io/print.js";
+import { tellNotices } from "../io/report.js";
+
+/** Time for a signal to take effect before the caller's next command looks, at little cost if it is ignored. */
+const SIGNAL_WAIT = { quiet_ms: 100, deadline_s: 1 };
+
+async function describe(id: string): Promise<WireResult> {
+  return accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
+}
+
+function activity({ app_active = false, active_command, alive }: WireResult): object {
+  return { app_active, active_command: active_command ?? null, exited: !alive };
+}
+
+async function screen(id: string, { json }: JsonFlag): Promise<void> {
+  const snapshot = accepted(await call("snapshot_screen", { session_id: id, reader: UNPRINTED }));
+  const { rows, cols, cursor_x: x, cursor_y: y } = snapshot;
+  const text = snapshot.screen?.trimEnd() ?? "";
+  if (!json) return printLine(text);
+  return printJson({ ok: true, screen: text, rows, cols, cursor: { x, y }, ...activity(await describe(id)) });
+}
+
+async function write(id: string, text: string, flags: JsonFlag & { raw?: boolean }): Promise<void> {
+  const typed = text === "" ? "\n" : text;
+  const base64 = (flags.raw ? Buffer.from(typed) : readEscapes(typed)).toString("base64");
+  delivered(id, await call("terminal/write", { session_id: id, base64 }));
+  if (flags.json) await printJson({ ok: true });
+}
+
+async function exec(id: string, line: string, flags: JsonFlag & { wait?: number }): Promise<void> {
+  const args = { session_id: id, line, reader: UNPRINTED };
+  if (!flags.wait) {
+    delivered(id, await call("terminal/exec", args));
+    if (flags.json) await printJson({ ok: true, submitted: true });
+    return;
+  }
+  // Afterwards, a session that this line ended looks the same as one that had ended before.
+  if (!(await describe(id)).alive) delivered(id, { outcome: "eof" });
+  accepted(await call("terminal/exec", { ...args, deadline_s: flags.wait / 1000 }));
+  await screen(id, flags);
+}
+
+async function read(id: string, flags: JsonFlag & { ms: number }): Promise<void> {
+  const result = accepted(await call("terminal/read", { session_id: id, deadline_s: flags.ms / 1000 }));
+  const { output = "" } = result;
+  if (flags.json) {
+    const session = await describe(id);
+    const exit_code = session.exit_code ?? null;
+    await printJson({ ok: true, output, bytes: Buffer.byteLength(output), ...activity(session), exit_code });
+  } else {
+    await print(output);
+  }
+  if (result.outcome !== "deadline_exceeded") tellNotices(result);
+}
+
+async function signal(id: string, name: string, { json }: JsonFlag): Promise<void> {
+  if (!(await describe(id)).alive) delivered(id, { outcome: "eof" });
+  accepted(await call("send_signal", { session_id: id, signal: name, reader: UNPRINTED, ...SIGNAL_WAIT }));
+  if (json) await printJson({ ok: true });
+}
+
+export function addTerminal(root: Command): void {
+  root
+    .command("exec <id> <command>")
+    .description("type a line and Enter, at a shell or in a REPL")
+    .option("--wait <ms>", "print the screen once the command ends, or after this long", amount)
+    .addOption(jsonOption())
+    .action(exec);
+  root
+    .command("write <id> <text>")
+    .description("type text, reading \\n \\r \\t \\e \\\\ and \\xHH")
+    .option("--raw", "leave backslashes as they are")
+    .addOption(jsonOption())
+    .action(write);
+  root.command("screen <id>").description("print the screen").addOption(jsonOption()).action(screen);
+  root
+    .command("read <id>")
+    .description("print new output, raw")
+    .option("-m, --ms <ms>", "how long to wait if there is none", amount, 200)
+    .addOption(jsonOption())
+    .action(read);
+  root
+    .command("signal <id>")
+    .description("signal the foreground program")
+    .argument("[signal]", "such as INT, SIGTERM or 9", "INT")
+    .addOption(jsonOption())
+    .action(signal);
+}

@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { accepted, call, UNPRINTED } from "../io/daemon.js";
+import { deadlineOption, jsonOption, type WaitFlags } from "../io/flags.js";
+import { failAtDeadline, report, showTurn } from "../io/report.js";
+
+async function wait(id: string, pattern: string | undefined, flags: WaitFlags): Promise<void> {
+  const args = { session_id: id, deadline_s: flags.deadline };
+  if (pattern === undefined) {
+    const result = await call("wait_for_shell_prompt", args);
+    await report(result, flags, showTurn);
+    failAtDeadline(result, "the command ended");
+    return;
+  }
+  const result = await call("wait_for_regex", { ...args, pattern });
+  await report(result, flags, showTurn);
+  failAtDeadline(result, `a match for ${pattern}`);
+  if (!result.matched && result.outcome !== "deadline_exceeded") {
+    throw new Error(`The command ended with no match for ${pattern}. See: ptykeep output ${id}`);
+  }
+}
+
+async function keys(id: string, names: string[], flags: WaitFlags): Promise<void> {
+  const result = await call("send_keys", { session_id: id, keys: names, deadline_s: flags.deadline });
+  await report(result, flags, showTurn);
+}
+
+async function password(id: string, flags: WaitFlags): Promise<void> {
+  // Nobody should type a secret only to hear that the id was wrong.
+  if (process.stdin.isTTY) accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
+  const { readSecret } = await import("../io/secret.js");
+  const secret = await readSecret(`Password for session ${id}: `);
+  const result = await call("send_password", {
+    session_id: id,
+    password: secret,
+    deadline_s: flags.deadline,
+  });
+  await report(result, flags, showTurn);
+  failAtDeadline(result, "a program took the password and answered");
+}
+
+async function attach(id: string, flags: { readOnly?: boolean }): Promise<void> {
+  const { attachTo } = await import("../attach/attach.js");
+  process.exitCode = await attachTo(id, { readOnly: flags.readOnly === true });
+}
+
+export function addTyping(root: Command): void {
+  root
+    .command("wait <id> [pattern]")
+    .description("wait for the command to end, or for output that matches")
+    .addOption(deadlineOption())
+    .addOption(jsonOption())
+    .action(wait);
+  root
+    .command("keys <id> <key...>")
+    .description("press keys, such as Down Enter Esc Ctrl+C text:hello")
+    .addOption(deadlineOption())
+    .addOption(jsonOption())
+    .action(keys);
+  root
+    .command("password <id>")
+    .description("answer a password prompt, from your terminal or stdin")
+    .addOption(deadlineOption())
+    .addOption(jsonOption())
+    .action(password);
+  root
+    .command("attach <id>")
+    .description("join the live terminal; Ctrl-\\ detaches")
+    .option("--read-only", "only watch")
+    .action(attach);
+}

@@ -1,0 +1,52 @@
+import { messageOf } from "@ptykeep/service/client";
+import { Command, CommanderError } from "commander";
+import { addCall } from "./commands/call.js";
+import { addJob } from "./commands/job.js";
+import { addOutput } from "./commands/output.js";
+import { addRun, RUN_FAILED } from "./commands/run.js";
+import { addServer } from "./commands/server.js";
+import { addSessions } from "./commands/sessions.js";
+import { addTerminal } from "./commands/terminal.js";
+import { addTyping } from "./commands/typing.js";
+import { disconnect } from "./io/daemon.js";
+import { CLOSED_PIPE, ClosedPipe, warn } from "./io/print.js";
+
+const OTHER_APPS = `
+With the ptykeep package, also:
+  mcp [options]   serve the Model Context Protocol
+  http [options]  serve the HTTP API, and the page for people`;
+
+function program(): Command {
+  // Commands inherit these, so they come first.
+  const root = new Command("ptykeep")
+    .description("Real terminals that stay alive, for agents, scripts and people.")
+    .version(PTYKEEP_VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, "")) })
+    .addHelpText("after", OTHER_APPS);
+  for (const add of [addRun, addSessions, addTerminal, addTyping, addOutput, addJob, addServer, addCall]) {
+    add(root);
+  }
+  return root;
+}
+
+/** Runs one command line, and sets `process.exitCode`. */
+export async function main(args: string[]): Promise<void> {
+  // `run` passes on its command's code, so a failure of ours needs one that stands apart.
+  const failed = args[0] === "run" ? RUN_FAILED : 1;
+  try {
+    await program().parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : failed;
+    } else if (error instanceof ClosedPipe) {
+      process.exitCode = CLOSED_PIPE;
+    } else {
+      warn(messageOf(error));
+      process.exitCode = failed;
+    }
+  } finally {
+    disconnect();
+  }
+}
