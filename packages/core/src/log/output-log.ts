@@ -36,23 +36,26 @@ export interface LogOptions extends Size {
 /** Everything that a terminal wrote, by offset, with its times, sizes and commands. */
 export class OutputLog {
   readonly header: Header;
+  /** Set on a log from `open`. It is the same each time that the same stored output is opened. */
+  readonly archiveKey: string | undefined;
   private readonly store: Store | undefined;
   private readonly bytes: RecentBytes;
   private readonly timeline: Timeline;
   private readonly maxBytes: number;
   private readonly unsavedCommands = new Map<number, CommandRecord>();
   private recentCommands: CommandRecord[] | undefined;
-  private readOnly = false;
   /** Nothing has come since `erase`, so a flush must not make the folder again. */
   private erased = false;
-  private sizesLoaded = true;
+  private sizesLoaded: boolean;
   private timer: NodeJS.Timeout | undefined;
   /** Set while the folder cannot be written. */
   private retryAt: number | undefined;
   private problem: string | undefined;
 
-  private constructor(header: Header, maxBytes: number, store: Store | undefined) {
+  private constructor(header: Header, maxBytes: number, store: Store | undefined, archiveKey?: string) {
     this.header = header;
+    this.archiveKey = archiveKey;
+    this.sizesLoaded = archiveKey === undefined;
     this.maxBytes = maxBytes;
     this.store = store;
     this.bytes = new RecentBytes(store?.savedTo ?? 0);
@@ -79,10 +82,8 @@ export class OutputLog {
       throw new PtykeepError("invalid_argument", message, { cause });
     }
     const header = readHeader(folder);
-    const log = new OutputLog(header, Infinity, new Store({ folder, header, maxBytes: Infinity, names }));
-    log.readOnly = true;
-    log.sizesLoaded = false;
-    return log;
+    const store = new Store({ folder, header, maxBytes: Infinity, names });
+    return new OutputLog(header, Infinity, store, `${folder} ${header.startedAt} ${store.storedBytes}`);
   }
 
   /** The offset of the oldest byte that is kept. */
@@ -215,6 +216,10 @@ export class OutputLog {
     this.recentCommands = [];
     this.store?.erase();
     this.erased = true;
+  }
+
+  private get readOnly(): boolean {
+    return this.archiveKey !== undefined;
   }
 
   private get memoryStart(): number {

@@ -63,6 +63,11 @@ export async function readOutput(log: OutputLog, options: ReadOutputOptions = {}
       `${text.missingBytes} bytes of this output are no longer stored, since the oldest go first. Line numbers count only what is left.`,
     );
   }
+  if ((command?.endOffset ?? 0) > log.end) {
+    notices.push(
+      "The end of this output is not stored: it has expired, or a crash came before it was written.",
+    );
+  }
   if (position < 0)
     notices.push("The output at offset is gone. This page starts at the oldest that is left.");
   if (!token && fromLine > Math.max(1, text.totalLines)) {
@@ -70,8 +75,9 @@ export async function readOutput(log: OutputLog, options: ReadOutputOptions = {}
   } else if (pattern && output === "") {
     notices.push(next ? "No line has matched so far. Pass next_offset to search on." : "No line matches.");
   }
-  if (command && !range.ended)
+  if (command && !range.ended && !log.archiveKey) {
     notices.push(`Command ${command.id} has not ended. This is its output so far.`);
+  }
 
   const page: OutputPage = { output, totalBytes: request.raw ? text.keptBytes : text.totalBytes };
   if (next) {

@@ -6,7 +6,7 @@ import { pacer, TextCursor } from "./text-cursor.js";
 const CHECKPOINT_BYTES = 512 * 1024;
 /** On a huge terminal, checkpoints are this many screenfuls apart instead, which keeps their memory small. */
 const CHECKPOINT_SCREENS = 64;
-/** The indexes that a log keeps for later pages. */
+/** The indexes that are kept for later pages: by each live log, and by all opened logs together. */
 const MAX_INDEXES = 3;
 
 export interface Range {
@@ -36,6 +36,8 @@ interface Index {
 }
 
 const indexes = new WeakMap<OutputLog, Map<string, Index>>();
+/** A stored log may be opened anew for each page, so its indexes outlive it. */
+const archiveIndexes = new Map<string, Index>();
 
 function lengthAt(cursor: TextCursor): number {
   return cursor.bytes + Buffer.byteLength(cursor.rest(false));
@@ -43,8 +45,8 @@ function lengthAt(cursor: TextCursor): number {
 
 function indexFor(log: OutputLog, range: Range): Index {
   const start = Math.min(Math.max(range.start, log.start), range.end);
-  const key = `${range.start} ${range.raw}`;
-  const kept = indexes.get(log) ?? new Map<string, Index>();
+  const key = `${log.archiveKey} ${range.start} ${range.raw}`;
+  const kept = log.archiveKey ? archiveIndexes : (indexes.get(log) ?? new Map<string, Index>());
   let index = kept.get(key);
   if (!index || index.checkpoints[0]?.offset !== start || index.head.offset > range.end) {
     const head = TextCursor.at(log, start, range.raw);

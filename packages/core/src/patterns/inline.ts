@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { createContext, runInThisContext, Script } from "node:vm";
 import { type Found, SEARCH_SOURCE, type Search } from "./search.js";
 
-/** The longest that one search holds the event loop. Less sends more honest searches to a worker. */
+/** The longest that one search holds the event loop. Less sends more honest searches to another process. */
 const INLINE_LIMIT_MS = 5;
 /** After a search has used all of that, the loop is left to others for this long. */
 const REST_MS = 10;
@@ -24,7 +24,7 @@ export async function searchInline(search: Search): Promise<Found | typeof TOO_S
   try {
     return script.runInContext(context, { timeout: INLINE_LIMIT_MS }) as Found;
   } catch {
-    // A stack overflow ends up here too, and the worker then reports it.
+    // A stack overflow ends up here too, and the other process then reports it.
     resting = delay(REST_MS).then(() => {
       resting = undefined;
     });

@@ -1,7 +1,8 @@
+import { isCheapToCompile } from "./compile-cost.js";
 import { searchInline, searchNow, TOO_SLOW } from "./inline.js";
 import type { Found, LineMatch, Match, Search } from "./search.js";
+import { searchApart } from "./searchers.js";
 import { toRegExp } from "./translate.js";
-import { searchInWorker } from "./workers.js";
 
 export type { LineMatch, Match };
 
@@ -22,23 +23,18 @@ export interface Pattern {
 const MAY_BACKTRACK = /[*+?{(]|\\[1-9k]/;
 /** Up to this product of the two lengths, such a search needs no guard: it takes a few milliseconds at worst. */
 const MAX_UNGUARDED_STEPS = 2_000_000;
-/** A pattern that was too slow this many times in a row goes straight to a worker. Once may be a busy machine. */
-const MAX_STRIKES = 2;
 
 export function compilePattern(source: string | RegExp): Pattern {
   const regex = toRegExp(source);
+  const inline = isCheapToCompile(regex);
   const linear = !MAY_BACKTRACK.test(regex.source);
-  let strikes = 0;
 
   async function run(search: Search, signal: AbortSignal | undefined): Promise<Found> {
     signal?.throwIfAborted();
+    if (!inline) return searchApart(search, signal);
     if (linear && search.text.length * regex.source.length <= MAX_UNGUARDED_STEPS) return searchNow(search);
-    if (strikes < MAX_STRIKES) {
-      const found = await searchInline(search);
-      strikes = found === TOO_SLOW ? strikes + 1 : 0;
-      if (found !== TOO_SLOW) return found;
-    }
-    return searchInWorker(search, signal);
+    const found = await searchInline(search);
+    return found === TOO_SLOW ? searchApart(search, signal) : found;
   }
 
   return {

@@ -24,7 +24,7 @@ export interface Search {
 
 export type Found = Match | LineMatch[] | undefined;
 
-/** The source of a function from `Search` to `Found`. As text it reaches a worker whatever a bundler does. */
+/** The source of a function from `Search` to `Found`. As text it reaches another process whatever a bundler does. */
 export const SEARCH_SOURCE = `({ regex, text, maxLines }) => {
   if (maxLines === undefined) {
     const found = regex.exec(text);

@@ -1,12 +1,14 @@
 import { PtykeepError } from "../errors.js";
 
-/** Compiling cannot be interrupted, so its input is bounded instead. */
+/** A pattern is parsed on this thread, where each Unicode property takes about 0.1 ms. */
 const MAX_PATTERN_LENGTH = 8192;
+const MAX_PROPERTIES = 64;
 
 const LEADING_FLAGS = /^(?:\(\?[aimsux]+\))+/;
+const ESCAPE_OR_CLASS = /\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]?/g;
 /** An escape, a character class, or one of Python's own groups. */
-const TOKEN = /\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)/g;
-const VERBOSE_TOKEN = /\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|(\s+|(?<!\(\?)#.*)/g;
+const TOKEN = new RegExp(String.raw`${ESCAPE_OR_CLASS.source}|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)`, "g");
+const VERBOSE_TOKEN = new RegExp(String.raw`${ESCAPE_OR_CLASS.source}|(\s+|(?<!\(\?)#.*)`, "g");
 const NEEDS_UNICODE_MODE = /\\[pPu]\{|[\ud800-\udbff]/;
 
 function fromPython(token: string): string {
@@ -39,6 +41,12 @@ export function toRegExp(pattern: string | RegExp): RegExp {
     throw new PtykeepError(
       "limit",
       `pattern has ${source.length} characters, and the limit is ${MAX_PATTERN_LENGTH}. Shorten it.`,
+    );
+  }
+  if ((source.match(/\\p\{/gi)?.length ?? 0) > MAX_PROPERTIES) {
+    throw new PtykeepError(
+      "limit",
+      `pattern has over ${MAX_PROPERTIES} Unicode properties. Use a repeat instead.`,
     );
   }
   if (pattern instanceof RegExp) return new RegExp(source, `${pattern.flags.replace(/[dgmy]/g, "")}m`);

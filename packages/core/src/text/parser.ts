@@ -50,6 +50,13 @@ type State = "ground" | "return" | "escape" | "intermediate" | "sequence" | "str
 
 /** Shared by all parsers: it holds nothing between calls. */
 const gathered = Buffer.allocUnsafeSlow(SLICE_BYTES + 8);
+const gatheredWords = new DataView(gathered.buffer);
+
+/** Sets the top bit of each byte that is a control character. It is exact up to the lowest such byte. */
+function controlsIn(word: number): number {
+  const deletes = word ^ 0x7f7f7f7f;
+  return (((word - 0x20202020) & ~word) | ((deletes - 0x01010101) & ~deletes)) & 0x80808080;
+}
 
 /** Splits a terminal's bytes into text and the controls that change text. It can stop at any byte. */
 export class Parser {
@@ -70,10 +77,11 @@ export class Parser {
 
   push(bytes: Uint8Array): void {
     if (this.carried.length > 0) this.used = this.carried.copy(gathered);
+    const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (let index = 0; index < bytes.length; ) {
       const end = Math.min(bytes.length, index + SLICE_BYTES);
       while (index < end) {
-        if (this.state === "ground") index = this.gather(bytes, index, end);
+        if (this.state === "ground") index = this.gather(bytes, words, index, end);
         if (index < end && this.step(bytes[index] as number)) index++;
       }
       this.emit(incompleteLength(gathered, this.used));
@@ -94,11 +102,25 @@ export class Parser {
   }
 
   /** The fast path: copies text, less colours and the CR of each CRLF, up to the first other control. */
-  private gather(bytes: Uint8Array, from: number, end: number): number {
+  private gather(bytes: Uint8Array, words: DataView, from: number, end: number): number {
     const out = gathered;
     let used = this.used;
     let index = from;
     while (index < end) {
+      // Four bytes at a time, keeping those before the first control. At least one is left for below.
+      while (index + 4 < end) {
+        const word = words.getInt32(index, true);
+        const controls = controlsIn(word);
+        gatheredWords.setInt32(used, word, true);
+        if (controls !== 0) {
+          const count = (31 - Math.clz32(controls & -controls)) >> 3;
+          used += count;
+          index += count;
+          break;
+        }
+        used += 4;
+        index += 4;
+      }
       const byte = bytes[index] as number;
       if ((byte >= SPACE && byte !== DEL) || byte === LF || byte === TAB) {
         out[used++] = byte;

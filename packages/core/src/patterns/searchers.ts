@@ -1,0 +1,160 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { PtykeepError } from "../errors.js";
+import { type Found, SEARCH_SOURCE, type Search } from "./search.js";
+import { quote } from "./translate.js";
+
+/** A search is given up after this long. More lets a hopeless pattern keep a core busy for longer. */
+const SEARCH_LIMIT_MS = 2000;
+/** Each searcher takes a core while it searches, and about 40 MB. */
+const MAX_SEARCHERS = 2;
+/** Slow searches beyond these are refused, since each holds its text and waits for those ahead. */
+const MAX_WAITING = 32;
+/** A searcher stays this long for the next search, since starting one takes some 40 ms. */
+const IDLE_MS = 5000;
+
+/**
+ * A searcher is a process, since a worker thread cannot be stopped while V8 compiles a pattern. It ends
+ * when its parent does, and has a timeout of its own in case that happens during a search.
+ */
+const SEARCHER_SOURCE = `// ptykeep: pattern search
+const search = ${SEARCH_SOURCE};
+process.on("message", (task) => {
+  process.send({ started: true });
+  try {
+    globalThis.run = () => search(task);
+    process.send({ found: require("node:vm").runInThisContext("run()", { timeout: ${2 * SEARCH_LIMIT_MS} }) });
+  } catch (error) {
+    process.send({ failure: error.message.split(": ").at(-1) });
+  }
+});`;
+
+interface Reply {
+  started?: true;
+  failure?: string;
+  found?: Found;
+}
+
+const idle = new Map<ChildProcess, NodeJS.Timeout>();
+const waiting = new Set<() => void>();
+let busy = 0;
+
+function takeSearcher(): ChildProcess {
+  for (const [searcher, timer] of idle) {
+    clearTimeout(timer);
+    idle.delete(searcher);
+    if (!searcher.connected) continue;
+    searcher.ref();
+    searcher.channel?.ref();
+    return searcher;
+  }
+  const searcher = spawn(process.execPath, ["-e", SEARCHER_SOURCE], {
+    cwd: "/",
+    // NODE_OPTIONS could load code or open a debugger. In Electron, `execPath` is Node only on request.
+    env: { ...process.env, NODE_OPTIONS: "", ELECTRON_RUN_AS_NODE: "1" },
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    serialization: "advanced",
+  });
+  // The search in progress reports an error. One that comes after it was given up has no one to tell.
+  return searcher.on("error", () => {});
+}
+
+function keepSearcher(searcher: ChildProcess): void {
+  const retire = (): void => {
+    idle.delete(searcher);
+    searcher.kill("SIGKILL");
+  };
+  searcher.unref();
+  searcher.channel?.unref();
+  idle.set(searcher, setTimeout(retire, IDLE_MS).unref());
+}
+
+async function takeTurn(signal: AbortSignal | undefined): Promise<void> {
+  if (busy < MAX_SEARCHERS) {
+    busy++;
+    return;
+  }
+  if (waiting.size >= MAX_WAITING) {
+    throw new PtykeepError(
+      "limit",
+      `${MAX_WAITING} slow pattern searches are already waiting. Simplify the pattern, or try again later.`,
+    );
+  }
+  await new Promise<void>((resolve, reject) => {
+    const abort = (): void => {
+      waiting.delete(start);
+      reject(signal?.reason);
+    };
+    const start = (): void => {
+      signal?.removeEventListener("abort", abort);
+      resolve();
+    };
+    waiting.add(start);
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}
+
+function passTurn(): void {
+  const [next] = waiting;
+  if (!next) {
+    busy--;
+    return;
+  }
+  waiting.delete(next);
+  next();
+}
+
+function givenUp({ regex }: Search, reason: string): PtykeepError {
+  return new PtykeepError(
+    "limit",
+    `pattern ${quote(regex.source)} was given up: ${reason}. Simplify it: nested repeats such as (a+)+ and a leading .* backtrack.`,
+  );
+}
+
+function ask(searcher: ChildProcess, search: Search, signal: AbortSignal | undefined): Promise<Found> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const kill = (): void => {
+      if (searcher.pid !== undefined) searcher.kill("SIGKILL");
+    };
+    const detach = (): void => {
+      clearTimeout(timer);
+      searcher.off("message", onReply).off("error", onError).off("exit", onExit);
+      signal?.removeEventListener("abort", onAbort);
+      process.off("exit", kill);
+    };
+    const fail = (error: unknown): void => {
+      detach();
+      kill();
+      reject(error);
+    };
+    const onAbort = (): void => fail(signal?.reason);
+    const onExit = (): void => fail(givenUp(search, "its process ended"));
+    const onError = ({ message }: Error): void => fail(givenUp(search, `its process failed (${message})`));
+    const onLimit = (): void => fail(givenUp(search, `it ran for ${SEARCH_LIMIT_MS} ms`));
+    const onReply = ({ started, failure, found }: Reply): void => {
+      if (started) timer = setTimeout(onLimit, SEARCH_LIMIT_MS);
+      else if (failure) fail(givenUp(search, failure));
+      else {
+        detach();
+        keepSearcher(searcher);
+        resolve(found);
+      }
+    };
+    searcher.on("message", onReply).on("error", onError).on("exit", onExit);
+    signal?.addEventListener("abort", onAbort, { once: true });
+    process.on("exit", kill);
+    if (searcher.connected) searcher.send(search);
+  });
+}
+
+/** Searches in another process, which is killed at the limit or on abort. */
+export async function searchApart(search: Search, signal: AbortSignal | undefined): Promise<Found> {
+  signal?.throwIfAborted();
+  await takeTurn(signal);
+  try {
+    signal?.throwIfAborted();
+    return await ask(takeSearcher(), search, signal);
+  } finally {
+    passTurn();
+  }
+}
