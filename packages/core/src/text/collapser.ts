@@ -99,7 +99,10 @@ export class Collapser {
 
   private take(): Piece[] {
     this.endPlain();
-    return this.pieces.splice(0);
+    const pieces = this.pieces.splice(0);
+    if (this.repeats === 0 && pieces.length < 2) return pieces;
+    // A short slice beside a run would keep alive all of the text that it was cut from.
+    return pieces.map((piece) => ({ ...piece, text: Buffer.from(piece.text).toString() }));
   }
 }
 

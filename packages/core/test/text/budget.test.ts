@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Budget, type BudgetOptions, type BudgetResult } from "../../src/text/budget.js";
@@ -57,6 +59,19 @@ test("a flood keeps whole lines of its head and its tail", () => {
 test("one line of 20 MB keeps both of its ends", () => {
   const { text } = fit(["<", ...new Array(320).fill("x".repeat(65_536)), ">\n"], 16_000);
   expect(text).toMatch(/^<x{6000,}\n\[.* from_line=1 \.\.\.\]\nx{9000,}>\n$/);
+});
+
+test("a flood of alternating runs is not kept alive by the lines between them", () => {
+  setFlagsFromString("--expose-gc");
+  const heapUsed = (): number => {
+    runInNewContext("gc()");
+    return process.memoryUsage().heapUsed;
+  };
+  const budget = new Budget(1_000_000);
+  const before = heapUsed();
+  for (let run = 0; run < 1000; run++) budget.push(`a long line of run ${run}\n`.repeat(3000));
+  expect(heapUsed() - before).toBeLessThan(20e6);
+  expect(budget.result({ hint }).text).toContain("run 999\n");
 });
 
 test("line numbers are given only when they are known", () => {
