@@ -1,3 +1,3 @@
 #!/usr/bin/env node
 process.argv.splice(2, 0, "http");
-await import("./ptykeep.js");
+require("./ptykeep.js");

@@ -90,6 +90,28 @@ export async function bundleForNode(entries, { external }) {
 }
 
 /**
+ * Bundles a program that starts often into one compact CommonJS file. Node's loader of ES modules,
+ * and each further file, would cost it milliseconds.
+ * @param {Record<string, string>} entries
+ * @param {{ external: string[] }} options
+ * @returns {Promise<Bundle>}
+ */
+export function bundleForQuickStart(entries, { external }) {
+  return bundle(entries, {
+    platform: "node",
+    target: "node20",
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    supported: { "dynamic-import": false },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    banner: { js: '"use strict";\nconst __fileUrl = require("node:url").pathToFileURL(__filename).href;' },
+    define: { ...constants(), "import.meta.url": "__fileUrl" },
+    external,
+  });
+}
+
+/**
  * Bundles the page for people as `page/index.html`, `page/main.js` and `page/main.css`.
  * @returns {Promise<Bundle>}
  */

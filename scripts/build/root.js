@@ -1,7 +1,7 @@
 // Builds the root package, which holds the whole product, into dist/. `--clean` leaves nothing of older builds.
 import { join } from "node:path";
 import { ROOT, readManifest, sourceEntries } from "../lib/workspace.js";
-import { bundleForNode, bundlePage } from "./bundle.js";
+import { bundleForNode, bundleForQuickStart, bundlePage } from "./bundle.js";
 import { bundleDeclarations } from "./declarations.js";
 import { writeDist } from "./write-dist.js";
 
@@ -35,7 +35,7 @@ const bundles = await Promise.all([
   }),
   bundleForNode({ ...LIBRARIES, ...PROGRAMS }, { external }),
   // The CLI starts for every call, so it shares no chunks: it loads only the code that it uses.
-  bundleForNode({ cli: "apps/cli/src/index.ts" }, { external }),
+  bundleForQuickStart({ cli: "apps/cli/src/index.ts" }, { external }),
   bundlePage(),
 ]);
 writeDist(join(ROOT, "dist"), bundles, { keepOldChunks: !process.argv.includes("--clean") });

@@ -16,7 +16,19 @@ With the ptykeep package, also:
   mcp [options]   serve the Model Context Protocol
   http [options]  serve the HTTP API, and the page for people`;
 
-function program(): Command {
+/** Declaring commands takes a measurable part of a call, so only the group that is named is declared. */
+const GROUPS = [
+  { add: addRun, names: ["run"] },
+  { add: addSessions, names: ["start", "list", "resize", "stop"] },
+  { add: addTerminal, names: ["exec", "write", "screen", "read", "signal"] },
+  { add: addTyping, names: ["wait", "keys", "password", "attach"] },
+  { add: addOutput, names: ["output", "transcript"] },
+  { add: addJob, names: ["job"] },
+  { add: addServer, names: ["server", "doctor"] },
+  { add: addCall, names: ["call"] },
+];
+
+function program(name = ""): Command {
   // Commands inherit these, so they come first.
   const root = new Command("ptykeep")
     .description("Real terminals that stay alive, for agents, scripts and people.")
@@ -25,9 +37,8 @@ function program(): Command {
     .exitOverride()
     .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, "")) })
     .addHelpText("after", OTHER_APPS);
-  for (const add of [addRun, addSessions, addTerminal, addTyping, addOutput, addJob, addServer, addCall]) {
-    add(root);
-  }
+  const needed = GROUPS.filter(({ names }) => names.includes(name));
+  for (const { add } of needed.length > 0 ? needed : GROUPS) add(root);
   return root;
 }
 
@@ -36,7 +47,7 @@ export async function main(args: string[]): Promise<void> {
   // `run` passes on its command's code, so a failure of ours needs one that stands apart.
   const failed = args[0] === "run" ? RUN_FAILED : 1;
   try {
-    await program().parseAsync(args, { from: "user" });
+    await program(args[0]).parseAsync(args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : failed;
