@@ -1,0 +1,28 @@
+import { operations } from "@ptykeep/service";
+import type { FastifyInstance } from "fastify";
+import type { Daemon } from "../daemon.js";
+import { failure, sendResult, whileConnected } from "../results.js";
+
+/** The daemon checks the arguments, so that each refusal is worded once and no call is checked twice. */
+export function addOperationRoutes(server: FastifyInstance, daemon: Daemon): void {
+  for (const { name } of operations) {
+    const url = `/v1/${name}`;
+    server.post(url, async (request, reply) => {
+      const signal = whileConnected(reply);
+      const result = await daemon.ask(
+        (client) => client.callUnchecked(name, request.body, { signal }),
+        signal,
+      );
+      if (daemon.closed) reply.header("connection", "close");
+      return result ? sendResult(reply, result) : reply.hijack();
+    });
+    server.route({
+      method: ["GET", "HEAD", "PUT", "PATCH", "DELETE"],
+      url,
+      handler(request, reply) {
+        const message = `${url} takes POST, not ${request.method}. Send the arguments as a JSON body.`;
+        sendResult(reply.header("allow", "POST"), failure("invalid_argument", message), 405);
+      },
+    });
+  }
+}
