@@ -1,0 +1,71 @@
+"""Real terminals that stay alive. Start from `Client`, or `AsyncClient`."""
+
+from . import results
+from ._cancellation import Cancellation
+from .aio import AsyncClient, AsyncJob, AsyncSession, AsyncTerminal
+from .errors import (
+    AuthError,
+    BusyError,
+    CallCancelledError,
+    CommandCancelledError,
+    CommandError,
+    CommandLostError,
+    CommandNotExecutableError,
+    CommandNotFoundError,
+    CommandSignaledError,
+    CommandTimeoutError,
+    CommandUnfinishedError,
+    ConflictError,
+    DisconnectedError,
+    ForegroundChangedError,
+    HostKeyError,
+    InvalidArgumentError,
+    InvalidSessionError,
+    LimitError,
+    NotAShellError,
+    PtykeepError,
+    SpawnError,
+    UnsupportedError,
+)
+from .results import OutputResult, Result
+from .streams import AsyncStream, Stream
+from .sync import Client, Job, Session, Terminal
+
+__all__ = [
+    "AsyncClient",
+    "AsyncJob",
+    "AsyncSession",
+    "AsyncStream",
+    "AsyncTerminal",
+    "AuthError",
+    "BusyError",
+    "CallCancelledError",
+    "Cancellation",
+    "Client",
+    "CommandCancelledError",
+    "CommandError",
+    "CommandLostError",
+    "CommandNotExecutableError",
+    "CommandNotFoundError",
+    "CommandSignaledError",
+    "CommandTimeoutError",
+    "CommandUnfinishedError",
+    "ConflictError",
+    "DisconnectedError",
+    "ForegroundChangedError",
+    "HostKeyError",
+    "InvalidArgumentError",
+    "InvalidSessionError",
+    "Job",
+    "LimitError",
+    "NotAShellError",
+    "OutputResult",
+    "PtykeepError",
+    "Result",
+    "Session",
+    "SpawnError",
+    "Stream",
+    "Terminal",
+    "UnsupportedError",
+    "results",
+]

@@ -1,0 +1,561 @@
+# Written by `npm run generate` from the table of operations. Edit that, not this.
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Literal
+
+from .. import results
+from .._caller import AsyncCaller
+
+
+class AsyncTerminalMethods(AsyncCaller):
+    id: str
+
+    async def get_metadata(
+        self,
+        *,
+        reader: str | None = None,
+    ) -> results.GetMetadataResult:
+        """Describe one session, with its recent commands and what its shell can do. Pass a command_id to
+        read_output to see that command's output.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+        }
+        return await self._invoke(
+            "get_metadata",
+            arguments,
+            results.GetMetadataResult,
+        )
+
+    async def resize(
+        self,
+        rows: int,
+        cols: int,
+        *,
+        reader: str | None = None,
+    ) -> results.ResizeResult:
+        """Change the terminal's size, as when a full-screen program is cut off.
+
+        Args:
+            rows: The height.
+            cols: The width.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "rows": rows,
+            "cols": cols,
+        }
+        return await self._invoke(
+            "resize",
+            arguments,
+            results.ResizeResult,
+        )
+
+    async def transcript(
+        self,
+        *,
+        reader: str | None = None,
+        format: Literal["text", "cast"] | None = None,
+    ) -> results.TranscriptResult:
+        """Write all of a session's stored output to a file, and give its path. Also works after the
+        session has ended.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            format: cast is an asciicast. Default: text.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "format": format,
+        }
+        return await self._invoke(
+            "transcript",
+            arguments,
+            results.TranscriptResult,
+        )
+
+    async def delete_transcript(
+        self,
+        *,
+        reader: str | None = None,
+    ) -> results.StatusResult:
+        """Erase all that is stored of an ended session and its jobs. Call terminate first if it is
+        alive.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+        }
+        return await self._invoke(
+            "delete_transcript",
+            arguments,
+            results.StatusResult,
+        )
+
+    async def interrupt(
+        self,
+        *,
+        reader: str | None = None,
+        grace_s: float | None = None,
+        escalate: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+    ) -> results.OutputResult:
+        """Stop the foreground command, by force if need be, and keep the shell.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            grace_s: Time before SIGKILL. Default: 2.
+            escalate: False never sends SIGKILL. Default: true.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "grace_s": grace_s,
+            "escalate": escalate,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return await self._invoke(
+            "interrupt",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def read_output(
+        self,
+        *,
+        reader: str | None = None,
+        command_id: int | None = None,
+        offset: str | None = None,
+        from_line: int | None = None,
+        tail_lines: int | None = None,
+        pattern: str | None = None,
+        context_lines: int | None = None,
+        raw: bool | None = None,
+        max_output_bytes: int | None = None,
+    ) -> results.ReadOutputResult:
+        """Page or search the full stored output of a command or job, as when a result was cut short.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            command_id: 0: the whole session. Default: the latest.
+            offset: A next_offset, to read on.
+            from_line: Start at this line, counting from 1.
+            tail_lines: Only this many last lines.
+            pattern: Regex: give only matching lines.
+            context_lines: Lines to give around each match. Default: 0.
+            raw: Keep escape sequences. Default: false.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "command_id": command_id,
+            "offset": offset,
+            "from_line": from_line,
+            "tail_lines": tail_lines,
+            "pattern": pattern,
+            "context_lines": context_lines,
+            "raw": raw,
+            "max_output_bytes": max_output_bytes,
+        }
+        return await self._invoke(
+            "read_output",
+            arguments,
+            results.ReadOutputResult,
+        )
+
+    async def send_line(
+        self,
+        line: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Type a line and Enter, to answer a question or drive a REPL. Returns when the program wants
+        more, ends or goes quiet. For shell commands use run.
+
+        Args:
+            line: What to type before Enter.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "line": line,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_line",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def send_text(
+        self,
+        text: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Type exactly this text, with no Enter added.
+
+        Args:
+            text: What to type.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "text": text,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_text",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def send_control(
+        self,
+        key: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Press Ctrl and a key: c interrupts, d ends input, z suspends.
+
+        Args:
+            key: A letter, [ or esc.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 5.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "key": key,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_control",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def send_keys(
+        self,
+        keys: Sequence[str],
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Press keys in an editor, pager or menu, or Ctrl+C to stop a command. Returns the new screen.
+
+        Args:
+            keys: Such as ["Down","Enter","Esc","text::wq","Ctrl+C","F5"]. text: starts literal text.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "keys": keys,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_keys",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def send_signal(
+        self,
+        signal: str | int,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Send a signal to the foreground process group.
+
+        Args:
+            signal: Such as INT, SIGTERM or 9.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 5.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "signal": signal,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_signal",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def send_password(
+        self,
+        password: str | None = None,
+        *,
+        reader: str | None = None,
+        password_env: str | None = None,
+        password_file: str | PathLike[str] | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Answer a password prompt; the secret is never logged or shown. Give one of the three sources.
+        If you have none, show the user attach_hint and call wait_for_shell_prompt.
+
+        Args:
+            password: The secret itself.
+            reader: Whose unread output this is. Default: the front end's name.
+            password_env: A variable that holds it.
+            password_file: A file that holds it.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "password": password,
+            "password_env": password_env,
+            "password_file": password_file,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "send_password",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def wait_for_output(
+        self,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+    ) -> results.OutputResult:
+        """Wait for any new output from a session or job, typing nothing.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return await self._invoke(
+            "wait_for_output",
+            arguments,
+            results.OutputResult,
+        )
+
+    async def wait_for_regex(
+        self,
+        pattern: str,
+        *,
+        reader: str | None = None,
+        search_scope: Literal["visible_or_new", "new_only"] | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+    ) -> results.WaitForRegexResult:
+        """Wait until the output of a session or job matches a pattern, such as a server's ready line.
+        Returns early, unmatched, if the command ends.
+
+        Args:
+            pattern: A regular expression.
+            reader: Whose unread output this is. Default: the front end's name.
+            search_scope: new_only skips output that you have read. Default: visible_or_new.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "pattern": pattern,
+            "search_scope": search_scope,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return await self._invoke(
+            "wait_for_regex",
+            arguments,
+            results.WaitForRegexResult,
+        )
+
+    async def wait_for_shell_prompt(
+        self,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        check: bool = False,
+    ) -> results.WaitForShellPromptResult:
+        """Go on waiting for a running command. Returns the rest of its output and its exit_code, or
+        sooner if it asks something new.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: none.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            check: Raise a `CommandError` unless the command has ended with exit code 0.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return await self._invoke(
+            "wait_for_shell_prompt",
+            arguments,
+            results.WaitForShellPromptResult,
+            no_deadline=True,
+            check=check,
+        )
+
+    async def snapshot_screen(
+        self,
+        *,
+        reader: str | None = None,
+        diff: bool | None = None,
+    ) -> results.SnapshotScreenResult:
+        """See the screen as a person would, for full-screen programs or when unsure what is going on.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            diff: Only lines changed since your last look. Default: false.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "diff": diff,
+        }
+        return await self._invoke(
+            "snapshot_screen",
+            arguments,
+            results.SnapshotScreenResult,
+        )
+
+    async def snapshot_scrollback(
+        self,
+        *,
+        reader: str | None = None,
+        lines: int | None = None,
+    ) -> results.SnapshotScrollbackResult:
+        """See the terminal's last lines, prompts and typed input included.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+            lines: 0 is all. Default: 200.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+            "lines": lines,
+        }
+        return await self._invoke(
+            "snapshot_scrollback",
+            arguments,
+            results.SnapshotScrollbackResult,
+        )
+
+    async def clear_scrollback(
+        self,
+        *,
+        reader: str | None = None,
+    ) -> results.StatusResult:
+        """Forget the lines that have scrolled off the screen. Stored output stays.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": self.id,
+            "reader": reader,
+        }
+        return await self._invoke(
+            "clear_scrollback",
+            arguments,
+            results.StatusResult,
+        )

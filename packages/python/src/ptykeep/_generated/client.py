@@ -1,0 +1,1147 @@
+# Written by `npm run generate` from the table of operations. Edit that, not this.
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Literal
+
+from .. import results
+from .._caller import Caller, OutputHandler
+from .._cancellation import Cancellation
+
+if TYPE_CHECKING:
+    from ..sync import Job, Session
+
+
+class ClientMethods(Caller):
+    def create_session(
+        self,
+        cwd: str | PathLike[str] | None = None,
+        *,
+        session_id: str | None = None,
+        description: str | None = None,
+        host: str | None = None,
+        shell: str | None = None,
+        argv: Sequence[str] | None = None,
+        env: Mapping[str, str | None] | None = None,
+        inherit_env: bool | None = None,
+        rc: bool | None = None,
+        restricted: bool | None = None,
+        record: bool | None = None,
+        rows: int | None = None,
+        cols: int | None = None,
+        shell_prompt_regex: str | None = None,
+        jump: str | None = None,
+        identity_file: str | PathLike[str] | None = None,
+        ssh_config: str | PathLike[str] | None = None,
+        forward_agent: bool | None = None,
+        connect_timeout_s: float | None = None,
+        keepalive_s: float | None = None,
+        credential_ttl_s: float | None = None,
+        reconnect: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        reader: str | None = None,
+        cancel: Cancellation | None = None,
+    ) -> Session:
+        """Open a shell that stays alive between calls, here (give cwd) or over SSH (give host). Then
+        call run with its session_id. If it asks something, answer with send_line or send_password.
+
+        Args:
+            cwd: Needed unless host is given.
+            session_id: A name of your choice; a live one is returned again.
+            description: What it is for.
+            host: SSH alias or user@host:port.
+            shell: A name or a path. Default: $SHELL if bash or zsh, else bash, else sh.
+            argv: Run this program in place of a shell.
+            env: Variables to set; null unsets.
+            inherit_env: False starts from an empty environment. Default: true.
+            rc: False skips the login profile and the rc file. Default: true.
+            restricted: Use bash -r. It is no sandbox. Default: false.
+            record: False keeps output in bounded memory only. Default: true.
+            rows: The height. Default: 40.
+            cols: The width. Default: 120.
+            shell_prompt_regex: The prompt of a shell that is not recognised.
+            jump: Jump hosts, as for ssh -J.
+            identity_file: The path of a private key.
+            ssh_config: The path of an ssh_config file.
+            forward_agent: Let that host use your SSH agent. Default: false.
+            connect_timeout_s: The limit on each phase of connecting.
+            keepalive_s: The time between checks of the link.
+            credential_ttl_s: How long a password stays in memory. Default: 900.
+            reconnect: False ends the session when its link breaks. Default: true.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            reader: Whose unread output this is. Default: the front end's name.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "cwd": cwd,
+            "session_id": session_id,
+            "description": description,
+            "host": host,
+            "shell": shell,
+            "argv": argv,
+            "env": env,
+            "inherit_env": inherit_env,
+            "rc": rc,
+            "restricted": restricted,
+            "record": record,
+            "rows": rows,
+            "cols": cols,
+            "shell_prompt_regex": shell_prompt_regex,
+            "jump": jump,
+            "identity_file": identity_file,
+            "ssh_config": ssh_config,
+            "forward_agent": forward_agent,
+            "connect_timeout_s": connect_timeout_s,
+            "keepalive_s": keepalive_s,
+            "credential_ttl_s": credential_ttl_s,
+            "reconnect": reconnect,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "reader": reader,
+        }
+        result = self._invoke(
+            "create_session",
+            arguments,
+            results.CreateSessionResult,
+            cancel=cancel,
+        )
+        return self._adopt_session(result)
+
+    def list_sessions(
+        self,
+        *,
+        reader: str | None = None,
+    ) -> results.ListSessionsResult:
+        """List sessions and their jobs, with state, cwd, last command and unread output. Call it to find
+        your way back to earlier work.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "reader": reader,
+        }
+        return self._invoke(
+            "list_sessions",
+            arguments,
+            results.ListSessionsResult,
+        )
+
+    def get_metadata(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+    ) -> results.GetMetadataResult:
+        """Describe one session, with its recent commands and what its shell can do. Pass a command_id to
+        read_output to see that command's output.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+        }
+        return self._invoke(
+            "get_metadata",
+            arguments,
+            results.GetMetadataResult,
+        )
+
+    def configure_session(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        description: str | None = None,
+        shell_prompt_regex: str | None = None,
+    ) -> results.ConfigureSessionResult:
+        """Set a session's description, or the prompt pattern of a shell that is not recognised. An empty
+        string clears either. Also works before create_session.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            description: What it is for.
+            shell_prompt_regex: The prompt of a shell that is not recognised.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "description": description,
+            "shell_prompt_regex": shell_prompt_regex,
+        }
+        return self._invoke(
+            "configure_session",
+            arguments,
+            results.ConfigureSessionResult,
+        )
+
+    def resize(
+        self,
+        session_id: str,
+        rows: int,
+        cols: int,
+        *,
+        reader: str | None = None,
+    ) -> results.ResizeResult:
+        """Change the terminal's size, as when a full-screen program is cut off.
+
+        Args:
+            session_id: The session, or a job.
+            rows: The height.
+            cols: The width.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "rows": rows,
+            "cols": cols,
+        }
+        return self._invoke(
+            "resize",
+            arguments,
+            results.ResizeResult,
+        )
+
+    def restart_session(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.RestartSessionResult:
+        """Start a new shell under the same id, with the last known cwd and exported variables. Use it
+        when the shell has exited or is stuck.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "restart_session",
+            arguments,
+            results.RestartSessionResult,
+            cancel=cancel,
+        )
+
+    def terminate(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        grace_s: float | None = None,
+        keep_detached: bool | None = None,
+    ) -> results.TerminateResult:
+        """End a session, its jobs and every process that they started. Call it when you are done.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            grace_s: Time before SIGKILL. Default: 2.
+            keep_detached: Spare nohup and setsid processes. Default: false.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "grace_s": grace_s,
+            "keep_detached": keep_detached,
+        }
+        return self._invoke(
+            "terminate",
+            arguments,
+            results.TerminateResult,
+        )
+
+    def transcript(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        format: Literal["text", "cast"] | None = None,
+    ) -> results.TranscriptResult:
+        """Write all of a session's stored output to a file, and give its path. Also works after the
+        session has ended.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            format: cast is an asciicast. Default: text.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "format": format,
+        }
+        return self._invoke(
+            "transcript",
+            arguments,
+            results.TranscriptResult,
+        )
+
+    def delete_transcript(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+    ) -> results.StatusResult:
+        """Erase all that is stored of an ended session and its jobs. Call terminate first if it is
+        alive.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+        }
+        return self._invoke(
+            "delete_transcript",
+            arguments,
+            results.StatusResult,
+        )
+
+    def list_connections(
+        self,
+        *,
+        reader: str | None = None,
+    ) -> results.ListConnectionsResult:
+        """List the pooled SSH connections, with their state and open channels.
+
+        Args:
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "reader": reader,
+        }
+        return self._invoke(
+            "list_connections",
+            arguments,
+            results.ListConnectionsResult,
+        )
+
+    def run(
+        self,
+        session_id: str,
+        command: str,
+        *,
+        reader: str | None = None,
+        timeout_s: float | None = None,
+        stdin: str | None = None,
+        separate_stderr: bool | None = None,
+        cwd: str | PathLike[str] | None = None,
+        env: Mapping[str, str | None] | None = None,
+        adopt: bool | None = None,
+        grace_s: float | None = None,
+        escalate: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        check: bool = False,
+        on_output: OutputHandler | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Run a command in the session's shell; cwd and variables persist. Returns its output and
+        exit_code the moment it ends. If it waits for input, answer with send_line, send_keys or
+        send_password. At deadline_s it keeps running: call wait_for_shell_prompt.
+
+        Args:
+            session_id: The session, or a job.
+            command: Any shell text, of any number of lines.
+            reader: Whose unread output this is. Default: the front end's name.
+            timeout_s: Kill the command after this long.
+            stdin: Its input, then EOF.
+            separate_stderr: Give stderr apart from output. Default: false.
+            cwd: For this command only, which then changes nothing in the shell.
+            env: For this command only, which then changes nothing in the shell.
+            adopt: The foreground is another shell's prompt (ssh, sudo -i): run in there. Default: false.
+            grace_s: Time before SIGKILL. Default: 2.
+            escalate: False never sends SIGKILL. Default: true.
+            deadline_s: Longest wait. Default: none.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            check: Raise a `CommandError` unless the command has ended with exit code 0.
+            on_output: Gets all of the text as it comes, and sets the pace.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "command": command,
+            "timeout_s": timeout_s,
+            "stdin": stdin,
+            "separate_stderr": separate_stderr,
+            "cwd": cwd,
+            "env": env,
+            "adopt": adopt,
+            "grace_s": grace_s,
+            "escalate": escalate,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "run",
+            arguments,
+            results.OutputResult,
+            no_deadline=True,
+            check=check,
+            on_output=on_output,
+            cancel=cancel,
+        )
+
+    def interrupt(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        grace_s: float | None = None,
+        escalate: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Stop the foreground command, by force if need be, and keep the shell.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            grace_s: Time before SIGKILL. Default: 2.
+            escalate: False never sends SIGKILL. Default: true.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "grace_s": grace_s,
+            "escalate": escalate,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "interrupt",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def read_output(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        command_id: int | None = None,
+        offset: str | None = None,
+        from_line: int | None = None,
+        tail_lines: int | None = None,
+        pattern: str | None = None,
+        context_lines: int | None = None,
+        raw: bool | None = None,
+        max_output_bytes: int | None = None,
+    ) -> results.ReadOutputResult:
+        """Page or search the full stored output of a command or job, as when a result was cut short.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            command_id: 0: the whole session. Default: the latest.
+            offset: A next_offset, to read on.
+            from_line: Start at this line, counting from 1.
+            tail_lines: Only this many last lines.
+            pattern: Regex: give only matching lines.
+            context_lines: Lines to give around each match. Default: 0.
+            raw: Keep escape sequences. Default: false.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "command_id": command_id,
+            "offset": offset,
+            "from_line": from_line,
+            "tail_lines": tail_lines,
+            "pattern": pattern,
+            "context_lines": context_lines,
+            "raw": raw,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "read_output",
+            arguments,
+            results.ReadOutputResult,
+        )
+
+    def get_context(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        since: str | None = None,
+        reveal: bool | None = None,
+    ) -> results.GetContextResult:
+        """Take a snapshot of the shell's cwd and exported variables. Pass its context_id later as since
+        to see what changed, or to set_context to go back.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            since: An earlier context_id.
+            reveal: Show values that look like secrets. Default: false.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "since": since,
+            "reveal": reveal,
+        }
+        return self._invoke(
+            "get_context",
+            arguments,
+            results.GetContextResult,
+        )
+
+    def set_context(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        cwd: str | PathLike[str] | None = None,
+        env: Mapping[str, str | None] | None = None,
+        restore: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Change the live shell's cwd and variables, or go back to a snapshot from get_context.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            cwd: The folder to change to.
+            env: Variables to set; null unsets.
+            restore: A context_id.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "cwd": cwd,
+            "env": env,
+            "restore": restore,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "set_context",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_line(
+        self,
+        session_id: str,
+        line: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Type a line and Enter, to answer a question or drive a REPL. Returns when the program wants
+        more, ends or goes quiet. For shell commands use run.
+
+        Args:
+            session_id: The session, or a job.
+            line: What to type before Enter.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "line": line,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_line",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_text(
+        self,
+        session_id: str,
+        text: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Type exactly this text, with no Enter added.
+
+        Args:
+            session_id: The session, or a job.
+            text: What to type.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "text": text,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_text",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_control(
+        self,
+        session_id: str,
+        key: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Press Ctrl and a key: c interrupts, d ends input, z suspends.
+
+        Args:
+            session_id: The session, or a job.
+            key: A letter, [ or esc.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 5.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "key": key,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_control",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_keys(
+        self,
+        session_id: str,
+        keys: Sequence[str],
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Press keys in an editor, pager or menu, or Ctrl+C to stop a command. Returns the new screen.
+
+        Args:
+            session_id: The session, or a job.
+            keys: Such as ["Down","Enter","Esc","text::wq","Ctrl+C","F5"]. text: starts literal text.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "keys": keys,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_keys",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_signal(
+        self,
+        session_id: str,
+        signal: str | int,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Send a signal to the foreground process group.
+
+        Args:
+            session_id: The session, or a job.
+            signal: Such as INT, SIGTERM or 9.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 5.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "signal": signal,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_signal",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def send_password(
+        self,
+        session_id: str,
+        password: str | None = None,
+        *,
+        reader: str | None = None,
+        password_env: str | None = None,
+        password_file: str | PathLike[str] | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Answer a password prompt; the secret is never logged or shown. Give one of the three sources.
+        If you have none, show the user attach_hint and call wait_for_shell_prompt.
+
+        Args:
+            session_id: The session, or a job.
+            password: The secret itself.
+            reader: Whose unread output this is. Default: the front end's name.
+            password_env: A variable that holds it.
+            password_file: A file that holds it.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "password": password,
+            "password_env": password_env,
+            "password_file": password_file,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "send_password",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def wait_for_output(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        quiet_ms: float | None = None,
+        strip_ansi: bool | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.OutputResult:
+        """Wait for any new output from a session or job, typing nothing.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            quiet_ms: Return after this much silence. Default: 1000.
+            strip_ansi: False keeps escape sequences. Default: true.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "quiet_ms": quiet_ms,
+            "strip_ansi": strip_ansi,
+        }
+        return self._invoke(
+            "wait_for_output",
+            arguments,
+            results.OutputResult,
+            cancel=cancel,
+        )
+
+    def wait_for_regex(
+        self,
+        session_id: str,
+        pattern: str,
+        *,
+        reader: str | None = None,
+        search_scope: Literal["visible_or_new", "new_only"] | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.WaitForRegexResult:
+        """Wait until the output of a session or job matches a pattern, such as a server's ready line.
+        Returns early, unmatched, if the command ends.
+
+        Args:
+            session_id: The session, or a job.
+            pattern: A regular expression.
+            reader: Whose unread output this is. Default: the front end's name.
+            search_scope: new_only skips output that you have read. Default: visible_or_new.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "pattern": pattern,
+            "search_scope": search_scope,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "wait_for_regex",
+            arguments,
+            results.WaitForRegexResult,
+            cancel=cancel,
+        )
+
+    def wait_for_shell_prompt(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        check: bool = False,
+        cancel: Cancellation | None = None,
+    ) -> results.WaitForShellPromptResult:
+        """Go on waiting for a running command. Returns the rest of its output and its exit_code, or
+        sooner if it asks something new.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            deadline_s: Longest wait. Default: none.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            check: Raise a `CommandError` unless the command has ended with exit code 0.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        return self._invoke(
+            "wait_for_shell_prompt",
+            arguments,
+            results.WaitForShellPromptResult,
+            no_deadline=True,
+            check=check,
+            cancel=cancel,
+        )
+
+    def snapshot_screen(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        diff: bool | None = None,
+    ) -> results.SnapshotScreenResult:
+        """See the screen as a person would, for full-screen programs or when unsure what is going on.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            diff: Only lines changed since your last look. Default: false.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "diff": diff,
+        }
+        return self._invoke(
+            "snapshot_screen",
+            arguments,
+            results.SnapshotScreenResult,
+        )
+
+    def snapshot_scrollback(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+        lines: int | None = None,
+    ) -> results.SnapshotScrollbackResult:
+        """See the terminal's last lines, prompts and typed input included.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+            lines: 0 is all. Default: 200.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "lines": lines,
+        }
+        return self._invoke(
+            "snapshot_scrollback",
+            arguments,
+            results.SnapshotScrollbackResult,
+        )
+
+    def clear_scrollback(
+        self,
+        session_id: str,
+        *,
+        reader: str | None = None,
+    ) -> results.StatusResult:
+        """Forget the lines that have scrolled off the screen. Stored output stays.
+
+        Args:
+            session_id: The session, or a job.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+        }
+        return self._invoke(
+            "clear_scrollback",
+            arguments,
+            results.StatusResult,
+        )
+
+    def start_job(
+        self,
+        session_id: str,
+        command: str,
+        *,
+        reader: str | None = None,
+        name: str | None = None,
+        replace: bool | None = None,
+        cwd: str | PathLike[str] | None = None,
+        env: Mapping[str, str | None] | None = None,
+        timeout_s: float | None = None,
+        ready_pattern: str | None = None,
+        ready_port: int | None = None,
+        grace_s: float | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        cancel: Cancellation | None = None,
+    ) -> Job:
+        """Start a server, watcher or long task in a terminal of its own, from the session's cwd and
+        variables; the shell stays free. Its job_id works as session_id in reads, waits and sends.
+        Then: wait_for_job, read_output, stop_job.
+
+        Args:
+            session_id: The session, or a job.
+            command: Any shell text, of any number of lines.
+            reader: Whose unread output this is. Default: the front end's name.
+            name: Its job_id.
+            replace: First stop a live job of this name. Default: false.
+            cwd: Where it starts. Default: the session's cwd.
+            env: Variables to set; null unsets.
+            timeout_s: Kill the job after this long.
+            ready_pattern: Wait until its output matches.
+            ready_port: Wait until this port listens.
+            grace_s: Time before SIGKILL. Default: 2.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+            "command": command,
+            "name": name,
+            "replace": replace,
+            "cwd": cwd,
+            "env": env,
+            "timeout_s": timeout_s,
+            "ready_pattern": ready_pattern,
+            "ready_port": ready_port,
+            "grace_s": grace_s,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+        }
+        result = self._invoke(
+            "start_job",
+            arguments,
+            results.StartJobResult,
+            cancel=cancel,
+        )
+        return self._adopt_job(result)
+
+    def wait_for_job(
+        self,
+        job_id: str,
+        *,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        reader: str | None = None,
+        check: bool = False,
+        cancel: Cancellation | None = None,
+    ) -> results.WaitForJobResult:
+        """Wait for a job to end, and get its new output and exit_code. deadline_s=0 only checks.
+
+        Args:
+            job_id: The job.
+            deadline_s: Longest wait. Default: none.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            reader: Whose unread output this is. Default: the front end's name.
+            check: Raise a `CommandError` unless the command has ended with exit code 0.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "job_id": job_id,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "reader": reader,
+        }
+        return self._invoke(
+            "wait_for_job",
+            arguments,
+            results.WaitForJobResult,
+            no_deadline=True,
+            check=check,
+            cancel=cancel,
+        )
+
+    def list_jobs(
+        self,
+        *,
+        session_id: str | None = None,
+        reader: str | None = None,
+    ) -> results.ListJobsResult:
+        """List jobs, running and ended, of one session or of all.
+
+        Args:
+            session_id: Only this session's jobs. Default: all.
+            reader: Whose unread output this is. Default: the front end's name.
+        """
+        arguments: dict[str, object] = {
+            "session_id": session_id,
+            "reader": reader,
+        }
+        return self._invoke(
+            "list_jobs",
+            arguments,
+            results.ListJobsResult,
+        )
+
+    def stop_job(
+        self,
+        job_id: str,
+        *,
+        signal: str | int | None = None,
+        grace_s: float | None = None,
+        escalate: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        reader: str | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.StopJobResult:
+        """End a job and every process that it started.
+
+        Args:
+            job_id: The job.
+            signal: Default: TERM.
+            grace_s: Time before SIGKILL. Default: 2.
+            escalate: False never sends SIGKILL. Default: true.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            reader: Whose unread output this is. Default: the front end's name.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "job_id": job_id,
+            "signal": signal,
+            "grace_s": grace_s,
+            "escalate": escalate,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "reader": reader,
+        }
+        return self._invoke(
+            "stop_job",
+            arguments,
+            results.StopJobResult,
+            cancel=cancel,
+        )

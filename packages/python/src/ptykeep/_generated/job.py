@@ -1,0 +1,81 @@
+# Written by `npm run generate` from the table of operations. Edit that, not this.
+from __future__ import annotations
+
+from .. import results
+from .._caller import Caller
+from .._cancellation import Cancellation
+
+
+class JobMethods(Caller):
+    id: str
+
+    def wait_for_job(
+        self,
+        *,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        reader: str | None = None,
+        check: bool = False,
+        cancel: Cancellation | None = None,
+    ) -> results.WaitForJobResult:
+        """Wait for a job to end, and get its new output and exit_code. deadline_s=0 only checks.
+
+        Args:
+            deadline_s: Longest wait. Default: none.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            reader: Whose unread output this is. Default: the front end's name.
+            check: Raise a `CommandError` unless the command has ended with exit code 0.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "job_id": self.id,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "reader": reader,
+        }
+        return self._invoke(
+            "wait_for_job",
+            arguments,
+            results.WaitForJobResult,
+            no_deadline=True,
+            check=check,
+            cancel=cancel,
+        )
+
+    def stop_job(
+        self,
+        *,
+        signal: str | int | None = None,
+        grace_s: float | None = None,
+        escalate: bool | None = None,
+        deadline_s: float | None = None,
+        max_output_bytes: int | None = None,
+        reader: str | None = None,
+        cancel: Cancellation | None = None,
+    ) -> results.StopJobResult:
+        """End a job and every process that it started.
+
+        Args:
+            signal: Default: TERM.
+            grace_s: Time before SIGKILL. Default: 2.
+            escalate: False never sends SIGKILL. Default: true.
+            deadline_s: Longest wait. Default: 30.
+            max_output_bytes: Longer output keeps its head and tail. Default: 16000.
+            reader: Whose unread output this is. Default: the front end's name.
+            cancel: Ends the wait from another thread. The command goes on.
+        """
+        arguments: dict[str, object] = {
+            "job_id": self.id,
+            "signal": signal,
+            "grace_s": grace_s,
+            "escalate": escalate,
+            "deadline_s": deadline_s,
+            "max_output_bytes": max_output_bytes,
+            "reader": reader,
+        }
+        return self._invoke(
+            "stop_job",
+            arguments,
+            results.StopJobResult,
+            cancel=cancel,
+        )

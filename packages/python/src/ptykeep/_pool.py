@@ -1,0 +1,161 @@
+"""A client's connections.
+
+Each call has one to itself. So there is no reader thread to wake, no call waits behind another, and
+closing a connection cancels exactly one call.
+"""
+
+import asyncio
+import os
+import threading
+import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ._connection import HELLO_ID, Connection
+from ._state import Surroundings, current_folder, dial, folder_problem, start_daemon
+from ._wire import PROTOCOL_VERSION, encode_request, result_of
+from .errors import DisconnectedError, SpawnError
+
+# More spares a wide burst of calls its handshakes; fewer holds fewer descriptors, here and in the daemon.
+_MAX_IDLE = 16
+# A daemon may be exiting just as we reach it. Nothing has been asked of it yet, so trying again is safe.
+_CONNECT_ATTEMPTS = 4
+
+
+class Pool:
+    """Safe from any thread: it only appends to and pops from its collections, and those are atomic."""
+
+    def __init__(
+        self,
+        *,
+        blocking: bool,
+        home: str | os.PathLike[str] | None,
+        name: str,
+        env: Mapping[str, str] | None,
+        cwd: str | os.PathLike[str] | None,
+        start: bool,
+    ) -> None:
+        variables = dict(os.environ if env is None else env)
+        own = Surroundings(os.environ, current_folder())
+        self.surroundings = Surroundings(variables, own.resolve(cwd or "."))
+        named = home or variables.get("PTYKEEP_HOME") or os.environ.get("PTYKEEP_HOME")
+        self.home = self.surroundings.resolve(named or "~/.ptykeep")
+        shared = {key: value for key, value in variables.items() if key != "PTYKEEP_TOKEN"}
+        hello = {"protocol": PROTOCOL_VERSION, "name": name, "env": shared, "cwd": self.surroundings.cwd}
+        self._hello = encode_request(HELLO_ID, "hello", hello)
+        self._blocking = blocking
+        self._start = start
+        self._starting = threading.Lock()
+        self._idle: list[Connection] = []
+        self._open: set[Connection] = set()
+        self._closed = False
+        weakref.finalize(self, _close_all, self._open)
+        _POOLS.add(self)
+
+    def take(self) -> Connection:
+        return self._take_idle() or self._connect()
+
+    async def take_async(self) -> Connection:
+        if connection := self._take_idle():
+            return connection
+        # Connecting may mean waiting for a daemon to start.
+        connecting = asyncio.get_running_loop().run_in_executor(None, self._connect)
+        try:
+            return await asyncio.shield(connecting)
+        except asyncio.CancelledError:
+            connecting.add_done_callback(self._keep_unwanted)
+            raise
+
+    def release(self, connection: Connection) -> None:
+        """For a connection whose request has been answered."""
+        if len(self._idle) >= _MAX_IDLE:
+            self.discard(connection)
+            return
+        self._idle.append(connection)
+        if self._closed:
+            self.close()
+
+    def discard(self, connection: Connection) -> None:
+        self._open.discard(connection)
+        connection.socket.close()
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self.discard(self._idle.pop())
+        for connection in self._open.copy():
+            connection.hang_up()
+
+    def forget(self) -> None:
+        """In the child of a fork, whose copies of the sockets would take the parent's answers."""
+        self._starting = threading.Lock()
+        self._idle.clear()
+        _close_all(self._open)
+
+    def raise_if_closed(self) -> None:
+        if self._closed:
+            raise DisconnectedError("This client is closed. Make a new one.") from None
+
+    def _take_idle(self) -> Connection | None:
+        self.raise_if_closed()
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
+
+    def _keep_unwanted(self, connecting: "asyncio.Future[Connection]") -> None:
+        if not connecting.cancelled() and not connecting.exception():
+            self.release(connecting.result())
+
+    def _connect(self) -> Connection:
+        if connection := self._greet():
+            return connection
+        # One thread starts the daemon, and the others then find it.
+        with self._starting:
+            for attempt in range(_CONNECT_ATTEMPTS):
+                if attempt > 0:
+                    start_daemon(self.home, self.surroundings)
+                if connection := self._greet():
+                    return connection
+                if not self._start:
+                    break
+        problem = folder_problem(self.home)
+        if problem and os.path.lexists(self.home):
+            raise SpawnError(f"The state folder {self.home} {problem}. Set PTYKEEP_HOME to a private one.")
+        if not self._start:
+            raise DisconnectedError(f"No daemon is running for {self.home}. Run: ptykeep server start")
+        raise SpawnError(f"The daemon for {self.home} takes no connections. See its daemon.log.")
+
+    def _greet(self) -> Connection | None:
+        self.raise_if_closed()
+        link = dial(self.home)
+        if not link:
+            return None
+        connection = Connection(link)
+        self._open.add(connection)
+        try:
+            self.raise_if_closed()
+            connection.send(self._hello)
+            result_of(connection.receive())
+        except BaseException as error:
+            self.discard(connection)
+            if isinstance(error, DisconnectedError):
+                return None
+            raise
+        link.setblocking(self._blocking)
+        return connection
+
+
+def _close_all(connections: set[Connection]) -> None:
+    while connections:
+        connections.pop().socket.close()
+
+
+def _forget_all() -> None:
+    for pool in _POOLS:
+        pool.forget()
+
+
+_POOLS: "weakref.WeakSet[Pool]" = weakref.WeakSet()
+os.register_at_fork(after_in_child=_forget_all)

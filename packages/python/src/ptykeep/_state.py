@@ -1,0 +1,119 @@
+"""Finds the state folder, checks it, reaches its daemon, and starts one."""
+
+import os
+import shutil
+import socket
+import stat
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from .errors import DisconnectedError, SpawnError
+
+_SOCKET_NAME = "daemon.sock"
+# A socket's address holds 104 bytes on macOS and 108 on Linux.
+_MAX_ADDRESS_BYTES = 100
+# Above the program's own limit on a daemon's start, so that its message is the one that is seen.
+_START_TIMEOUT_S = 60
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a client's local sessions start from, and its relative paths resolve against."""
+
+    env: Mapping[str, str] = field(repr=False)
+    cwd: str
+
+    def resolve(self, path: str | os.PathLike[str]) -> str:
+        text = os.fspath(path)
+        if text == "~" or text.startswith("~/"):
+            text = (self.env.get("HOME") or os.path.expanduser("~")) + text[1:]
+        return os.path.normpath(os.path.join(self.cwd, text))
+
+
+def current_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        # It has been deleted, which matters only to a relative path.
+        return os.environ.get("PWD", "/")
+
+
+def folder_problem(home: str) -> str | None:
+    """Why the folder cannot be trusted. Whoever can replace its socket receives our environment."""
+    try:
+        info = os.lstat(home)
+    except OSError as error:
+        return f"cannot be used ({error.strerror})"
+    if stat.S_ISLNK(info.st_mode):
+        return "is a symbolic link"
+    if not stat.S_ISDIR(info.st_mode):
+        return "is not a folder"
+    if info.st_uid != os.getuid():
+        return f"belongs to another user (uid {info.st_uid})"
+    if info.st_mode & 0o077:
+        return f"is open to other users (mode {stat.S_IMODE(info.st_mode):o})"
+    return None
+
+
+@contextmanager
+def _socket_path(home: str) -> Iterator[str]:
+    path = os.path.join(home, _SOCKET_NAME)
+    if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
+        yield path
+        return
+    # Not the default temporary folder, which may be as long as the path that did not fit.
+    with tempfile.TemporaryDirectory(prefix="ptykeep-", dir="/tmp") as shortcut:
+        os.symlink(home, os.path.join(shortcut, "to"))
+        yield os.path.join(shortcut, "to", _SOCKET_NAME)
+
+
+def dial(home: str) -> socket.socket | None:
+    """None when the folder is not private, or no daemon listens there."""
+    if folder_problem(home):
+        return None
+    link = None
+    try:
+        link = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+        # A program's `socket.setdefaulttimeout` must not cut a long wait short.
+        link.settimeout(None)
+        with _socket_path(home) as path:
+            link.connect(path)
+    except OSError as error:
+        if link:
+            link.close()
+        if isinstance(error, FileNotFoundError | ConnectionError):
+            return None
+        raise DisconnectedError(f"The daemon for {home} cannot be reached ({error}).") from error
+    return link
+
+
+def start_daemon(home: str, surroundings: Surroundings) -> None:
+    """Returns once a daemon listens. The program mends the folder, or says what is wrong with it."""
+    env = {**os.environ, **surroundings.env, "PTYKEEP_HOME": home}
+    name = env.get("PTYKEEP_BIN") or "ptykeep"
+    # A client's `env` may well have a PATH that is meant for its sessions only.
+    env["PATH"] = os.pathsep.join(filter(None, [surroundings.env.get("PATH"), os.environ.get("PATH")]))
+    program = shutil.which(surroundings.resolve(name) if os.sep in name else name, path=env["PATH"])
+    if not program:
+        raise SpawnError(
+            f"No daemon is running for {home}, and the program {name} was not found to start one. "
+            "Install ptykeep with npm, or set PTYKEEP_BIN to its path."
+        )
+    try:
+        done = subprocess.run(
+            [os.path.abspath(program), "server", "start"],
+            cwd="/",
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_START_TIMEOUT_S,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SpawnError(f"The daemon could not start ({error}). Run: ptykeep doctor") from error
+    if done.returncode != 0:
+        said = done.stderr.decode(errors="replace").strip()
+        raise SpawnError(said or f"{program} server start exited with code {done.returncode}.")

@@ -1,0 +1,97 @@
+"""The daemon's messages, with no I/O. See docs/protocol.md."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ._state import Surroundings
+from .errors import InvalidArgumentError, LimitError, UnsupportedError
+
+Message = dict[str, Any]
+
+PROTOCOL_VERSION = 1
+_MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+_OTHER_PROTOCOL = -32001
+# Far more than any password, and an end to reading something like /dev/zero.
+_MAX_PASSWORD_FILE_BYTES = 64 * 1024
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
+        return list(value)
+    raise TypeError(f"a value is of type {type(value).__name__}")
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
+
+
+def encode_request(request_id: int, method: str, params: Mapping[str, object]) -> bytes:
+    try:
+        text = _ENCODER.encode({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
+    except (TypeError, ValueError) as error:
+        raise InvalidArgumentError(f"The arguments of {method} cannot be sent as JSON: {error}.") from None
+    # For a lone surrogate, as os.environ may hold, this handler writes JSON's own escape.
+    data = text.encode(errors="backslashreplace")
+    if len(data) > _MAX_MESSAGE_BYTES:
+        raise LimitError(f"The call is over the limit of {_MAX_MESSAGE_BYTES} bytes. Put the data in a file.")
+    return data + b"\n"
+
+
+def encode_ack(request_id: int) -> bytes:
+    return b'{"jsonrpc":"2.0","method":"ack","params":{"id":%d}}\n' % request_id
+
+
+def event_of(message: Message) -> Message | None:
+    event: Message | None = message["params"]["event"] if message.get("method") == "event" else None
+    return event
+
+
+def result_of(message: Message) -> Message:
+    if error := message.get("error"):
+        raise (UnsupportedError if error["code"] == _OTHER_PROTOCOL else InvalidArgumentError)(
+            error["message"]
+        )
+    result: Message = message["result"]
+    return result
+
+
+def to_params(
+    arguments: Mapping[str, object], surroundings: Surroundings, *, no_deadline: bool, stream: bool
+) -> Message:
+    params: Message = {name: value for name, value in arguments.items() if value is not None}
+    if "password_env" in params or "password_file" in params:
+        params["password"] = _take_password(params, surroundings)
+    if no_deadline or stream:
+        params["_meta"] = {"no_deadline": no_deadline, "stream": stream}
+    return params
+
+
+def _take_password(params: Message, surroundings: Surroundings) -> str:
+    """The daemon reads no variable and no file for a caller."""
+    if len(params.keys() & {"password", "password_env", "password_file"}) > 1:
+        raise InvalidArgumentError(
+            "More than one password was given. Give one of password, password_env and password_file."
+        )
+    if "password_env" in params:
+        name = params.pop("password_env")
+        password = surroundings.env.get(name, os.environ.get(name))
+        if password is None:
+            raise InvalidArgumentError(
+                f"password_env names {name}, which is not set. Set it, or use password_file."
+            )
+        return password
+    path = surroundings.resolve(params.pop("password_file"))
+    try:
+        with open(path, "rb") as file:
+            text = file.readline(_MAX_PASSWORD_FILE_BYTES).decode("utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InvalidArgumentError(
+            f"password_file {path} cannot be read ({error.strerror}). Check the path."
+        ) from None
+    return re.sub(r"\r?\n\Z", "", text)

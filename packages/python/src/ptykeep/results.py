@@ -1,0 +1,544 @@
+# Written by `npm run generate` from the table of operations. Edit that, not this.
+"""The results of the operations."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ._record import Record
+
+JobStatus = Literal[
+    "running",
+    "exited",
+]
+ExitReason = Literal[
+    "exited",
+    "not_found",
+    "not_executable",
+    "signaled",
+    "timed_out",
+    "cancelled",
+    "suspended",
+    "lost",
+]
+TerminalState = Literal[
+    "ready",
+    "running",
+    "password",
+    "confirm",
+    "repl",
+    "editor",
+    "pager",
+    "unknown",
+]
+ConnectionState = Literal[
+    "connecting",
+    "open",
+    "idle",
+]
+ProgressState = Literal[
+    "normal",
+    "error",
+    "indeterminate",
+    "paused",
+]
+Outcome = Literal[
+    "success",
+    "deadline_exceeded",
+    "eof",
+    "error",
+    "invalid_session",
+    "terminated",
+]
+ErrorCode = Literal[
+    "invalid_argument",
+    "busy",
+    "conflict",
+    "not_a_shell",
+    "foreground_changed",
+    "unsupported",
+    "limit",
+    "spawn",
+    "host_key",
+    "auth",
+    "disconnected",
+    "internal",
+]
+MatchSource = Literal[
+    "visible",
+    "new_output",
+]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ProcessSummary(Record):
+    pid: int
+    command: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class JobSummary(Record):
+    job_id: str
+    session_id: str
+    """The session that started it."""
+    command: str
+    pid: int | None = None
+    started_at: str
+    """ISO 8601."""
+    status: JobStatus
+    ready: bool | None = None
+    """Whether ready_pattern or ready_port was met."""
+    exit_code: int | None = None
+    """Once it has ended."""
+    exit_reason: ExitReason | None = None
+    """How it ended."""
+    signal: str | None = None
+    """The signal that ended it."""
+    terminal_state: TerminalState | None
+    """Null once the session has ended."""
+    state_reason: str
+    """The evidence for the state."""
+    waiting_for_input: bool | None = None
+    """The foreground program waits for the caller."""
+    foreground: str | None = None
+    """The foreground program's name."""
+    unread_bytes: int
+    """Output that this reader has not had."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SessionSummary(Record):
+    session_id: str
+    alive: bool
+    terminated: bool
+    """Ended by terminate."""
+    description: str | None = None
+    cwd: str | None = None
+    """The working folder."""
+    host: str | None = None
+    """Absent for this machine."""
+    pid: int | None = None
+    shell: str | None = None
+    """The shell's kind. Absent for any other program."""
+    program: str | None = None
+    """The shell or program as it was asked for."""
+    rows: int
+    cols: int
+    started_at: str
+    """ISO 8601."""
+    last_activity_at: str
+    """ISO 8601."""
+    shell_prompt_regex: str | None = None
+    terminal_state: TerminalState | None
+    """Null once the session has ended."""
+    state_reason: str
+    """The evidence for the state."""
+    waiting_for_input: bool | None = None
+    """The foreground program waits for the caller."""
+    foreground: str | None = None
+    """The foreground program's name."""
+    owner: str
+    """The client that opened it."""
+    last_command: str | None = None
+    app_active: bool
+    """A command is running."""
+    active_command: str | None = None
+    unread_bytes: int
+    """Output that this reader has not had."""
+    jobs: list[JobSummary]
+    exit_code: int | None = None
+    """Once it has ended."""
+    exit_reason: ExitReason | None = None
+    """How it ended."""
+    signal: str | None = None
+    """The signal that ended it."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CommandSummary(Record):
+    command_id: int
+    """Names the command to read_output."""
+    command: str
+    started_at: str
+    """ISO 8601."""
+    duration_ms: float | None = None
+    """The command's run time so far."""
+    cwd: str | None = None
+    """The working folder."""
+    exit_code: int | None = None
+    """Once it has ended."""
+    exit_reason: ExitReason | None = None
+    """How it ended."""
+    signal: str | None = None
+    """The signal that ended it."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Capabilities(Record):
+    marks: bool
+    job_control: bool
+    aliases: bool
+    functions: bool
+    input_probe: bool
+    signals: bool
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ConnectionSummary(Record):
+    host: str
+    """Absent for this machine."""
+    user: str
+    hostname: str
+    port: int
+    jumps: list[str]
+    state: ConnectionState
+    channels: int
+    """How many are open."""
+    forward_agent: bool
+    opened_at: str | None = None
+    """ISO 8601."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ValueChange(Record):
+    from_: str
+    to: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ContextChanges(Record):
+    added: dict[str, str]
+    changed: dict[str, ValueChange]
+    removed: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Progress(Record):
+    state: ProgressState
+    percent: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ChangedLine(Record):
+    row: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Record):
+    """What every call gives. A field that does not apply is None, or empty if it is text or a list."""
+
+    outcome: Outcome
+    """How the call went. A command that exits 1 is a success."""
+    error: str | None = None
+    """The cause, and the next step."""
+    error_code: ErrorCode | None = None
+    """The kind of refusal."""
+    notices: list[str] = field(default_factory=list)
+    """What happened since this reader's last result."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StatusResult(Result):
+    """A result about a session."""
+
+    terminal_state: TerminalState | None = None
+    """Null once the session has ended."""
+    state_reason: str | None = None
+    """The evidence for the state."""
+    waiting_for_input: bool | None = None
+    """The foreground program waits for the caller."""
+    foreground: str | None = None
+    """The foreground program's name."""
+    attach_hint: str | None = None
+    """A command with which a person joins the session."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class OutputResult(StatusResult):
+    """A result that gives output."""
+
+    exit_code: int | None = None
+    """Once it has ended."""
+    exit_reason: ExitReason | None = None
+    """How it ended."""
+    signal: str | None = None
+    """The signal that ended it."""
+    output: str = ""
+    """What is new to this reader, as text."""
+    output_truncated: bool | None = None
+    """The middle of output is left out; read_output has it."""
+    dropped_bytes: int | None = None
+    """How much is left out."""
+    screen: str = ""
+    """What a full-screen program or a menu shows."""
+    highlighted: list[str] = field(default_factory=list)
+    """The screen's selected rows."""
+    stderr: str = ""
+    """With separate_stderr."""
+    cwd: str | None = None
+    """The working folder."""
+    host: str | None = None
+    """Absent for this machine."""
+    command_id: int | None = None
+    """Names the command to read_output."""
+    duration_ms: float | None = None
+    """The command's run time so far."""
+    survivors: list[ProcessSummary] = field(default_factory=list)
+    """What was spared, or could not be ended."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CreateSessionResult(OutputResult):
+    """What `create_session` gives."""
+
+    rows: int | None = None
+    cols: int | None = None
+    session_id: str | None = None
+    created: bool | None = None
+    """False when it was already open."""
+    pid: int | None = None
+    shell: str | None = None
+    """The shell's kind."""
+    description: str | None = None
+    shell_prompt_regex: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ListSessionsResult(Result):
+    """What `list_sessions` gives."""
+
+    sessions: list[SessionSummary] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GetMetadataResult(StatusResult):
+    """What `get_metadata` gives."""
+
+    session_id: str | None = None
+    alive: bool | None = None
+    terminated: bool | None = None
+    """Ended by terminate."""
+    description: str | None = None
+    cwd: str | None = None
+    """The working folder."""
+    host: str | None = None
+    """Absent for this machine."""
+    pid: int | None = None
+    shell: str | None = None
+    """The shell's kind. Absent for any other program."""
+    program: str | None = None
+    """The shell or program as it was asked for."""
+    rows: int | None = None
+    cols: int | None = None
+    started_at: str | None = None
+    """ISO 8601."""
+    last_activity_at: str | None = None
+    """ISO 8601."""
+    shell_prompt_regex: str | None = None
+    owner: str | None = None
+    """The client that opened it."""
+    last_command: str | None = None
+    app_active: bool | None = None
+    """A command is running."""
+    active_command: str | None = None
+    unread_bytes: int | None = None
+    """Output that this reader has not had."""
+    jobs: list[JobSummary] = field(default_factory=list)
+    exit_code: int | None = None
+    """Once it has ended."""
+    exit_reason: ExitReason | None = None
+    """How it ended."""
+    signal: str | None = None
+    """The signal that ended it."""
+    commands: list[CommandSummary] = field(default_factory=list)
+    """The recent ones, oldest first."""
+    capabilities: Capabilities | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ConfigureSessionResult(StatusResult):
+    """What `configure_session` gives."""
+
+    session_exists: bool | None = None
+    description: str | None = None
+    shell_prompt_regex: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ResizeResult(StatusResult):
+    """What `resize` gives."""
+
+    rows: int | None = None
+    cols: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RestartSessionResult(OutputResult):
+    """What `restart_session` gives."""
+
+    pid: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TerminateResult(StatusResult):
+    """What `terminate` gives."""
+
+    killed: list[ProcessSummary] = field(default_factory=list)
+    """The processes that were ended."""
+    survivors: list[ProcessSummary] = field(default_factory=list)
+    """What was spared, or could not be ended."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TranscriptResult(StatusResult):
+    """What `transcript` gives."""
+
+    transcript: str = ""
+    """The file's path."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ListConnectionsResult(Result):
+    """What `list_connections` gives."""
+
+    connections: list[ConnectionSummary] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ReadOutputResult(StatusResult):
+    """What `read_output` gives."""
+
+    output: str = ""
+    total_bytes: int | None = None
+    """The size of the stored output."""
+    next_offset: str | None = None
+    """Pass it as offset to read on."""
+    command_id: int | None = None
+    """Names the command to read_output."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GetContextResult(StatusResult):
+    """What `get_context` gives."""
+
+    context_id: str | None = None
+    cwd: str | None = None
+    """The working folder."""
+    env: dict[str, str] = field(default_factory=dict)
+    shell: str | None = None
+    locale: str | None = None
+    changes: ContextChanges | None = None
+    """With since."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class WaitForRegexResult(OutputResult):
+    """What `wait_for_regex` gives."""
+
+    matched: bool | None = None
+    match: str | None = None
+    groups: list[str | None] = field(default_factory=list)
+    named_groups: dict[str, str | None] = field(default_factory=dict)
+    match_source: MatchSource | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class WaitForShellPromptResult(OutputResult):
+    """What `wait_for_shell_prompt` gives."""
+
+    prompt_detected: bool | None = None
+    """A shell is at its prompt."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SnapshotScreenResult(StatusResult):
+    """What `snapshot_screen` gives."""
+
+    rows: int | None = None
+    cols: int | None = None
+    screen: str = ""
+    cursor_x: int | None = None
+    """From 0."""
+    cursor_y: int | None = None
+    """From 0."""
+    vt100_ok: bool | None = None
+    alt_screen: bool | None = None
+    """A full-screen program is up."""
+    title: str | None = None
+    progress: Progress | None = None
+    """As reported with OSC 9."""
+    highlighted: list[str] = field(default_factory=list)
+    """The screen's selected rows."""
+    hash: str | None = None
+    """Changes when the screen does."""
+    unchanged: bool | None = None
+    """With diff."""
+    changed_lines: list[ChangedLine] = field(default_factory=list)
+    """With diff."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SnapshotScrollbackResult(StatusResult):
+    """What `snapshot_scrollback` gives."""
+
+    rows: int | None = None
+    cols: int | None = None
+    scrollback: str = ""
+    older_lines_gone: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StartJobResult(OutputResult):
+    """What `start_job` gives."""
+
+    job_id: str | None = None
+    session_id: str | None = None
+    """The session that started it."""
+    command: str | None = None
+    pid: int | None = None
+    started_at: str | None = None
+    """ISO 8601."""
+    status: JobStatus | None = None
+    ready: bool | None = None
+    """Whether ready_pattern or ready_port was met."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class WaitForJobResult(OutputResult):
+    """What `wait_for_job` gives."""
+
+    job_id: str | None = None
+    session_id: str | None = None
+    """The session that started it."""
+    command: str | None = None
+    pid: int | None = None
+    started_at: str | None = None
+    """ISO 8601."""
+    status: JobStatus | None = None
+    ready: bool | None = None
+    """Whether ready_pattern or ready_port was met."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ListJobsResult(StatusResult):
+    """What `list_jobs` gives."""
+
+    jobs: list[JobSummary] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StopJobResult(OutputResult):
+    """What `stop_job` gives."""
+
+    job_id: str | None = None
+    session_id: str | None = None
+    """The session that started it."""
+    command: str | None = None
+    pid: int | None = None
+    started_at: str | None = None
+    """ISO 8601."""
+    status: JobStatus | None = None
+    ready: bool | None = None
+    """Whether ready_pattern or ready_port was met."""
+    killed: list[ProcessSummary] = field(default_factory=list)
+    """The processes that were ended."""

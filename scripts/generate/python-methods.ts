@@ -1,0 +1,190 @@
+import { explainArgument } from "./glossary.js";
+import { type Described, type Field, OPERATIONS } from "./model.js";
+import {
+  HEADER,
+  indent,
+  LINE_LENGTH,
+  optional,
+  pythonType,
+  resultClass,
+  sentence,
+  spread,
+  wrap,
+} from "./python.js";
+
+/** A class of methods. A handle's methods leave out its id. */
+interface Target {
+  name: string;
+  /** The argument that the handle's id fills. */
+  fills?: "session_id" | "job_id";
+  has(operation: Described): boolean;
+}
+
+/** What only a shell can do. Any other operation on a session takes a job's id too. */
+const SHELL_ONLY = new Set([
+  "run",
+  "get_context",
+  "set_context",
+  "configure_session",
+  "restart_session",
+  "terminate",
+  "start_job",
+  "list_jobs",
+]);
+
+/** These wait for a command's end: they take `check`, and have no deadline unless they are given one. */
+const TO_THE_END = new Set(["run", "wait_for_shell_prompt", "wait_for_job"]);
+/** These give a handle, which holds their result. */
+const HANDLES: Record<string, string> = { create_session: "Session", start_job: "Job" };
+const PATHS = new Set(["cwd", "identity_file", "ssh_config", "password_file"]);
+/** Optional, but what a caller most often passes first. */
+const LEADING = new Set(["create_session.cwd", "send_password.password"]);
+
+/** Arguments of this library's own. */
+const EXTRAS = {
+  check: {
+    type: "bool = False",
+    doc: "Raise a `CommandError` unless the command has ended with exit code 0.",
+  },
+  on_output: {
+    type: "OutputHandler | None = None",
+    doc: "Gets all of the text as it comes, and sets the pace.",
+  },
+  cancel: {
+    type: "Cancellation | None = None",
+    doc: "Ends the wait from another thread. The command goes on.",
+  },
+};
+type Extra = keyof typeof EXTRAS;
+
+function takes({ args }: Described, name: string): boolean {
+  return args.some((field) => field.name === name);
+}
+
+const TARGETS: Target[] = [
+  { name: "Client", has: () => true },
+  { name: "Terminal", fills: "session_id", has: (op) => isOnSession(op) && !SHELL_ONLY.has(op.name) },
+  { name: "Session", fills: "session_id", has: (op) => SHELL_ONLY.has(op.name) },
+  { name: "Job", fills: "job_id", has: (op) => takes(op, "job_id") },
+];
+
+function isOnSession({ args }: Described): boolean {
+  return args.some(({ name, required }) => name === "session_id" && required);
+}
+
+function extrasOf(operation: Described, isAsync: boolean): Extra[] {
+  const wanted: Record<Extra, boolean> = {
+    check: TO_THE_END.has(operation.name),
+    on_output: operation.name === "run",
+    cancel: !isAsync && takes(operation, "deadline_s"),
+  };
+  return (Object.keys(EXTRAS) as Extra[]).filter((name) => wanted[name]);
+}
+
+function parameter({ name, schema, required }: Field): string {
+  const literal = (values: string[]): string => `Literal[${values.map((value) => `"${value}"`).join(", ")}]`;
+  const type = PATHS.has(name)
+    ? "str | PathLike[str]"
+    : pythonType(schema, { list: "Sequence", dict: "Mapping", literal });
+  return `${name}: ${required ? type : optional(type)}`;
+}
+
+function docstring(operation: Described, args: Field[], extras: Extra[]): string[] {
+  const width = LINE_LENGTH - 16;
+  const notes = args.flatMap((field) => {
+    const { meaning, fallback } = explainArgument(operation.name, field);
+    const endless = field.name === "deadline_s" && TO_THE_END.has(operation.name);
+    const parts = [meaning, endless ? "Default: none" : fallback && `Default: ${fallback}`];
+    return `${field.name}: ${parts.flatMap((part) => (part ? sentence(part) : [])).join(" ")}`.trim();
+  });
+  const items = [...notes, ...extras.map((name) => `${name}: ${EXTRAS[name].doc}`)].flatMap((note) => {
+    const [first = "", ...rest] = wrap(note, width);
+    return [first, ...indent(rest)];
+  });
+  const [first, ...rest] = wrap(sentence(operation.description), width);
+  return [`"""${first}`, ...rest, "", "Args:", ...indent(items), '"""'];
+}
+
+function method(operation: Described, { fills }: Target, isAsync: boolean): string[] {
+  const { name } = operation;
+  const args = operation.args.filter((field) => field.name !== fills);
+  const leading = args.filter((field) => field.required || LEADING.has(`${name}.${field.name}`));
+  const named = args.filter((field) => !leading.includes(field));
+  const extras = extrasOf(operation, isAsync);
+  const prefix = isAsync ? "Async" : "";
+  const parameters = [
+    "self",
+    ...leading.map(parameter),
+    "*",
+    ...named.map(parameter),
+    ...extras.map((extra) => `${extra}: ${extra === "on_output" ? prefix : ""}${EXTRAS[extra].type}`),
+  ];
+  const handle = HANDLES[name];
+  const result = `results.${resultClass(operation)}`;
+  const values = operation.args.map(
+    (field) => `"${field.name}": ${field.name === fills ? "self.id" : field.name}`,
+  );
+  const options = [
+    ...(TO_THE_END.has(name) ? ["no_deadline=True"] : []),
+    ...extras.map((extra) => `${extra}=${extra}`),
+  ];
+  const invoke = `${handle ? "result =" : "return"} ${isAsync ? "await " : ""}self._invoke(`;
+  return [
+    ...spread(
+      `${isAsync ? "async " : ""}def ${name}(`,
+      parameters,
+      `) -> ${handle ? prefix + handle : result}:`,
+    ),
+    ...indent([
+      ...docstring(operation, [...leading, ...named], extras),
+      ...spread("arguments: dict[str, object] = {", values, "}"),
+      ...spread(invoke, [`"${name}"`, "arguments", result, ...options], ")"),
+      ...(handle ? [`return self._adopt_${handle.toLowerCase()}(result)`] : []),
+    ]),
+  ];
+}
+
+/** The imports that `body` needs, in ruff's order. */
+function imports(body: string): string[] {
+  function from(module: string, names: string[]): string[] {
+    const used = names.filter((name) => new RegExp(`(: |\\| |-> |\\()${name}(\\[| \\||:|\\):)`).test(body));
+    return used.length > 0 ? [`from ${module} import ${used.join(", ")}`] : [];
+  }
+  const handles = [...from("..aio", ["AsyncJob", "AsyncSession"]), ...from("..sync", ["Job", "Session"])];
+  const typing = [
+    ...(handles.length > 0 ? ["TYPE_CHECKING"] : []),
+    ...(body.includes("Literal[") ? ["Literal"] : []),
+  ];
+  const standard = [
+    ...from("collections.abc", ["Mapping", "Sequence"]),
+    ...from("os", ["PathLike"]),
+    ...(typing.length > 0 ? [`from typing import ${typing.join(", ")}`] : []),
+  ];
+  return [
+    "from __future__ import annotations",
+    "",
+    ...(standard.length > 0 ? [...standard, ""] : []),
+    "from .. import results",
+    ...from(".._caller", ["AsyncCaller", "AsyncOutputHandler", "Caller", "OutputHandler"]),
+    ...from(".._cancellation", ["Cancellation"]),
+    ...(handles.length > 0 ? ["", "if TYPE_CHECKING:", ...indent(handles)] : []),
+  ];
+}
+
+function module(target: Target, isAsync: boolean): [string, string] {
+  const prefix = isAsync ? "Async" : "";
+  const methods = OPERATIONS.filter(target.has).flatMap((operation) => [
+    "",
+    ...method(operation, target, isAsync),
+  ]);
+  const members = target.fills ? ["id: str", ...methods] : methods.slice(1);
+  const body = [`class ${prefix}${target.name}Methods(${prefix}Caller):`, ...indent(members)].join("\n");
+  const file = `${isAsync ? "async_" : ""}${target.name.toLowerCase()}.py`;
+  return [file, `${[HEADER, ...imports(body), "", "", body].join("\n")}\n`];
+}
+
+/** The files of packages/python/src/ptykeep/_generated, by name. */
+export function pythonMethods(): [string, string][] {
+  const modules = TARGETS.flatMap((target) => [module(target, false), module(target, true)]);
+  return [["__init__.py", `${HEADER}\n`], ...modules];
+}
