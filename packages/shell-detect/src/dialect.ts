@@ -1,0 +1,98 @@
+import type { ShellIdentity, ShellInfo } from "./detect.js";
+import type { MarkIdentity } from "./marks.js";
+
+/** Variables to set. A null value unsets. */
+export type Exports = Readonly<Record<string, string | null>>;
+
+/** Everything that differs between shells. A dialect only makes and reads text. */
+export interface Dialect {
+  /** False where only the echo of Enter shows that a typed command has begun. */
+  readonly marksTypedCommands: boolean;
+  /** False where an answer to a terminal query at the prompt would be taken for typing. */
+  readonly takesAnswersAtPrompt: boolean;
+
+  /** What the shell itself prints as it exits. */
+  readonly farewell?: string;
+
+  /**
+   * How to start the shell with its hooks. The caller exports `__pk_dir`, the folder of the files, and
+   * `__pk_told`, which is 1 where the file `typed` there says whether there may be unread input.
+   */
+  launch(spec: LaunchSpec): Launch;
+  /** How to put the hooks into a shell that already runs: type `line`, then at its R mark `lines`. */
+  adoption(identity: MarkIdentity): { line: string; lines: string[] };
+
+  /** The one short line that is typed for a `run`. */
+  wrapper(spec: WrapperSpec): string;
+  /** The line that ends a `run` whose own end was skipped. */
+  readonly recovery: string;
+  /** The content of the file `command`, for the `file` delivery. */
+  commandFile(command: string): string;
+  /** Printable ASCII that needs no more than single quotes, for the other deliveries. */
+  encode(text: string): string;
+
+  /** A command that runs `command` with its streams redirected, or isolated from the shell. */
+  compose(command: string, setting: CommandSetting): string;
+  /** A command that changes the shell's own cwd and exports, or nothing if the cwd cannot be entered. */
+  change(changes: Pick<CommandSetting, "cwd" | "env">): string;
+
+  parseState(text: string): ShellState;
+  /** How to run `command` in a new shell with this state. The script goes in `scriptPath`. */
+  job(spec: JobSpec): { argv: string[]; script: string };
+}
+
+export type DialectFactory = (shell: ShellIdentity) => Dialect;
+
+export interface LaunchSpec {
+  shell: ShellInfo;
+  identity: MarkIdentity;
+  rc: boolean;
+  restricted: boolean;
+  /** The environment that the shell would otherwise start with. */
+  env: Readonly<Record<string, string>>;
+  /** These win over the rc files. */
+  keep: Exports;
+  cwd: string;
+}
+
+export interface Launch {
+  files: Record<string, string>;
+  /** Takes the folder that holds the files. */
+  start(folder: string): { argv: string[]; env: Exports };
+}
+
+export interface WrapperSpec {
+  level: number;
+  id: number;
+  /** What `$?` is when the command begins. */
+  status: number;
+  /** Whether the command may change variables or functions. */
+  reportState: boolean;
+  delivery: { kind: "file" } | { kind: "inline"; encoded: string } | { kind: "lines"; count: number };
+}
+
+export interface CommandSetting {
+  stdinPath?: string;
+  stderrPath?: string;
+  cwd?: string;
+  env?: Exports;
+}
+
+export interface ShellState {
+  env: Record<string, string>;
+  /** Commands that make the unexported variables, and whatever else the file `functions` lacks. */
+  script: string;
+  /** The shell's functions and aliases. */
+  names: ReadonlySet<string>;
+}
+
+export interface JobSpec {
+  shell: ShellInfo;
+  state: ShellState;
+  command: string;
+  scriptPath: string;
+  functionsPath: string;
+}
+
+/** The variable that holds a job's command. It is in the arguments of the shell that runs it. */
+export const JOB_SHELL_SIGN = "__pk_c";

@@ -1,0 +1,95 @@
+import type { DialectFactory, LaunchSpec, ShellState } from "../dialect.js";
+import hooks from "../scripts/hooks.bash" with { type: "text" };
+import rc from "../scripts/rc.bash" with { type: "text" };
+import receive from "../scripts/receive.sh" with { type: "text" };
+import systemProfile from "../scripts/system-profile.sh" with { type: "text" };
+import { quote, splitStatements, unquote } from "../words.js";
+import * as bourne from "./bourne.js";
+
+const CD = "\\builtin cd";
+
+export const bash: DialectFactory = ({ version = "" }) => {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return {
+    marksTypedCommands: major * 100 + minor >= 404,
+    takesAnswersAtPrompt: true,
+    farewell: "exit\r\n",
+
+    launch: (spec) => {
+      // POSIX mode reads $ENV and nothing else. `--rcfile` would read Debian's /etc/bash.bashrc as well,
+      // but is all that Apple's bash 3.2 offers.
+      const viaRcFile = major < 4 && !isNamedSh(spec);
+      return {
+        files: { init: initScript(spec) },
+        start: (folder) => ({
+          argv: [spec.shell.path, ...(viaRcFile ? ["--rcfile", `${folder}/init`] : ["--posix"]), "-i"],
+          env: {
+            ...bourne.launchEnv(spec),
+            ENV: `${folder}/init`,
+            HISTFILE: "",
+            BASH_SILENCE_DEPRECATION_WARNING: "1",
+          },
+        }),
+      };
+    },
+    adoption: (identity) => bourne.adoption(identity, receive + hooks),
+
+    // Only through `builtin` does errexit hold inside an eval whose own failure is tested.
+    // With stderr closed, `set -x` does not trace what follows the command.
+    wrapper: (spec) =>
+      `${bourne.beginCall(spec)}&&:;\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-`,
+    recovery: "__pk_e&&:",
+    commandFile: (command) => `${command}\0`,
+    encode: bourne.encode,
+
+    compose: (command, setting) =>
+      bourne.compose(command, setting, {
+        cd: CD,
+        evaluate: (quoted, redirections) => `\\builtin eval -- ${quoted}${redirections} && :`,
+      }),
+    change: (changes) => bourne.change(changes, CD),
+
+    parseState,
+    job: ({ shell, state, command, scriptPath, functionsPath }) => ({
+      argv: [shell.path, "-c", bourne.jobProgram("eval --"), "bash", scriptPath],
+      script: [
+        `{ . ${quote(functionsPath)} || :`,
+        state.script,
+        "} 2>/dev/null",
+        "shopt -s expand_aliases",
+        `__pk_c=${quote(command)}`,
+      ].join("\n"),
+    }),
+  };
+};
+
+function isNamedSh({ shell }: LaunchSpec): boolean {
+  return shell.path.endsWith("/sh");
+}
+
+function initScript(spec: LaunchSpec): string {
+  return [
+    isNamedSh(spec) ? "" : "set +o posix; shopt -u inherit_errexit 2>/dev/null; shopt -s expand_aliases",
+    "export -n HISTFILE BASH_SILENCE_DEPRECATION_WARNING",
+    bourne.beforeRc(spec, "ENV"),
+    receive,
+    hooks,
+    spec.rc ? systemProfile + rc : "",
+    bourne.afterRc(spec),
+    // A restricted shell may not redirect, nor move its stdout, so marks go there.
+    spec.restricted ? "__pk_tty=''; set -r" : "",
+  ].join("\n");
+}
+
+function parseState(text: string): ShellState {
+  const [declarations = "", names = ""] = bourne.stateSections(text);
+  const env: Record<string, string> = {};
+  const script: string[] = [];
+  for (const statement of splitStatements(declarations)) {
+    const [, flags = "", name, value] = /^(?:declare -(\S+)|export) (\w+)=(.*)$/s.exec(statement) ?? [];
+    if (!name || name.startsWith("__pk_")) continue;
+    if (flags === "" || /^[^aA]*x[^aA]*$/.test(flags)) env[name] = unquote(value ?? "");
+    else if (bourne.isUsersVariable(name)) script.push(statement);
+  }
+  return { env, script: script.join("\n"), names: new Set(names.split(/\s+/).filter(Boolean)) };
+}

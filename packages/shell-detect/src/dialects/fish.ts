@@ -1,0 +1,141 @@
+import {
+  type CommandSetting,
+  type DialectFactory,
+  JOB_SHELL_SIGN,
+  type LaunchSpec,
+  type ShellState,
+} from "../dialect.js";
+import { type MarkIdentity, MarkKind, markOpening } from "../marks.js";
+import drain from "../scripts/drain.sh" with { type: "text" };
+import hooks from "../scripts/hooks.fish" with { type: "text" };
+import { compact, toBytes, toLines, UNSAFE_TO_TYPE } from "../words.js";
+import { beginCall, beginName, launchEnv } from "./bourne.js";
+
+export const fish: DialectFactory = () => ({
+  marksTypedCommands: true,
+  takesAnswersAtPrompt: true,
+
+  launch: (spec) => ({
+    start: () => ({
+      argv: [spec.shell.path, spec.rc ? "--login" : "--no-config", "-i", "-C", "source $__pk_dir/init"],
+      // An empty name for the history means that none is read or written.
+      env: { ...launchEnv(spec), fish_history: "" },
+    }),
+    files: { init: initScript(spec) },
+  }),
+  adoption: (identity) => {
+    const script = [
+      hookScript(identity),
+      "set -g __pk_dir ''; set -g __pk_told ''; set -g __pk_tty ''",
+      "command /bin/sh -c ': >>/dev/tty' 2>/dev/null; and set -g __pk_tty 1",
+      `function ${beginName(identity.level)}; __pk_b $argv; end`,
+      "__pk_install",
+    ];
+    const lines = toLines(encode(compact(script.join("\n"))));
+    const ready = `\\033]${markOpening(identity)};${MarkKind.receiving};${identity.nonce}\\007`;
+    const receive = `printf "${ready}" >&0; head -n ${lines.length} | tr -d "\\n"`;
+    return { line: `/bin/sh -c '${receive}' | string unescape --style=url | source`, lines };
+  },
+
+  wrapper: (spec) => `${beginCall(spec)};eval $__pk_c;__pk_e`,
+  recovery: "__pk_e",
+  commandFile: (command) => command,
+  encode,
+
+  compose: (command, setting) => {
+    const { stdinPath, stderrPath, cwd, env } = setting;
+    const redirections = `${stdinPath ? ` <${quote(stdinPath)}` : ""}${stderrPath ? ` 2>${quote(stderrPath)}` : ""}`;
+    if (cwd === undefined && env === undefined) return `eval ${quote(command)}${redirections}`;
+    const isolated = `__pk_isolate ${quote(`${change(setting)}\neval ${quote(command)}`)}${redirections}`;
+    return cwd === undefined ? isolated : ifFolder(cwd, isolated);
+  },
+  change: (changes) => (changes.cwd === undefined ? change(changes) : ifFolder(changes.cwd, change(changes))),
+
+  parseState,
+  job: ({ shell, state, command, scriptPath, functionsPath }) => ({
+    argv: [
+      shell.path,
+      "--no-config",
+      "-c",
+      `source $argv[1]; true >$argv[1]; set argv; eval $${JOB_SHELL_SIGN}`,
+      scriptPath,
+    ],
+    script: [
+      `test -r ${quote(functionsPath)}; and source ${quote(functionsPath)} 2>/dev/null`,
+      `eval ${quote(state.script)} 2>/dev/null`,
+      `set -g __pk_c ${quote(command)}`,
+    ].join("\n"),
+  }),
+});
+
+/** In fish's single quotes, a backslash is an escape. */
+function quote(text: string): string {
+  return `'${text.replace(/['\\]/g, "\\$&")}'`;
+}
+
+function encode(text: string): string {
+  const hex = (byte: string): string => byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0");
+  return toBytes(text).replace(UNSAFE_TO_TYPE, (byte) => `%${hex(byte)}`);
+}
+
+function quotePath(path: string): string {
+  if (path === "~") return "$HOME";
+  return path.startsWith("~/")
+    ? `$HOME${quote(path.slice(1))}`
+    : quote(path.startsWith("/") ? path : `./${path}`);
+}
+
+function ifFolder(path: string, command: string): string {
+  const folder = quotePath(path);
+  return `if test -d ${folder} -a -x ${folder}; ${command}; else; __pk_mark ${MarkKind.noFolder}; false; end`;
+}
+
+function change({ cwd, env = {} }: CommandSetting): string {
+  return [
+    ...(cwd === undefined ? [] : [`builtin cd ${quotePath(cwd)}`]),
+    ...Object.entries(env).map(([name, value]) =>
+      value === null ? `set -e ${name}` : `set -gx ${name} ${quote(value)}`,
+    ),
+    "true",
+  ].join("; ");
+}
+
+function hookScript(identity: MarkIdentity): string {
+  return [
+    `set -g __pk_open '${markOpening(identity)}'; set -g __pk_nonce ${identity.nonce}`,
+    `set -g __pk_drain_script ${quote(compact(drain))}`,
+    hooks,
+  ].join("\n");
+}
+
+function initScript(spec: LaunchSpec): string {
+  return [
+    hookScript(spec.identity),
+    "set -g __pk_tty 1; set -gu __pk_told $__pk_told",
+    "set -gu __pk_dir $__pk_dir; set -gu fish_history ''",
+    ...Object.entries(spec.keep).map(([name, value]) =>
+      value === null ? `set -eg ${name}` : `set -gx ${name} "$__pk_keep_${name}"; set -e __pk_keep_${name}`,
+    ),
+    'test "$PWD" = "$__pk_cwd"; or builtin cd $__pk_cwd',
+    "set -e __pk_cwd",
+    "__pk_install",
+  ].join("\n");
+}
+
+function parseState(text: string): ShellState {
+  const [exports = "", variables = "", names = ""] = text.split("\x1e");
+  const env: Record<string, string> = {};
+  for (const entry of exports.split("\x1f")) {
+    const [, name, value = ""] = /^(\w+)=(.*)$/s.exec(entry) ?? [];
+    if (!name || name.startsWith("__pk_")) continue;
+    const bytes = value.replace(/%([\da-f]{2})/gi, (_all, hex: string) =>
+      String.fromCharCode(Number.parseInt(hex, 16)),
+    );
+    env[name] = Buffer.from(bytes, "latin1").toString();
+  }
+  return {
+    env,
+    script: variables.replaceAll("\x1f", "\n"),
+    names: new Set(names.split(" ").filter(Boolean)),
+  };
+}

@@ -1,0 +1,83 @@
+import type { ShellInfo } from "../detect.js";
+import type { DialectFactory, ShellState } from "../dialect.js";
+import drain from "../scripts/drain.sh" with { type: "text" };
+import hooks from "../scripts/hooks.sh" with { type: "text" };
+import rc from "../scripts/rc.sh" with { type: "text" };
+import receive from "../scripts/receive.sh" with { type: "text" };
+import systemProfile from "../scripts/system-profile.sh" with { type: "text" };
+import { compact, quote, splitStatements } from "../words.js";
+import * as bourne from "./bourne.js";
+
+const CD = "\\command cd";
+
+/** Serves dash, busybox, ksh, mksh and any other Bourne-style shell. */
+export const posix: DialectFactory = ({ kind, capabilities }) => {
+  const allHooks = [`__pk_kind=${kind}`, `__pk_drain_script=${quote(compact(drain))}`, receive, hooks].join(
+    "\n",
+  );
+  return {
+    marksTypedCommands: false,
+    // busybox asks where the cursor is at each prompt, and does not wait for the answer.
+    takesAnswersAtPrompt: false,
+
+    launch: (spec) => ({
+      start: (folder) => ({
+        argv: [...program(spec.shell), "-i"],
+        env: { ...bourne.launchEnv(spec), ENV: `${folder}/init`, HISTFILE: "/dev/null" },
+      }),
+      files: {
+        init: [
+          "unset HISTFILE",
+          bourne.beforeRc(spec, "ENV"),
+          allHooks,
+          spec.rc ? systemProfile + rc : "",
+          bourne.afterRc(spec),
+        ].join("\n"),
+      },
+    }),
+    adoption: (identity) => bourne.adoption(identity, allHooks),
+
+    // Through `command`, a syntax error does not abandon the line.
+    wrapper: (spec) => `${bourne.beginCall(spec)}&&:;\\command eval "$__pk_c";{ __pk_e&&:;} 2>/dev/null`,
+    recovery: "__pk_e&&:",
+    commandFile: (command) => `__pk_c=${quote(command)}\n`,
+    encode: bourne.encode,
+
+    compose: (command, setting) =>
+      bourne.compose(command, setting, {
+        cd: CD,
+        evaluate: (quoted, redirections) => `\\command eval ' '${quoted}${redirections}`,
+      }),
+    change: (changes) => bourne.change(changes, CD),
+
+    parseState,
+    job: ({ shell, state, command, scriptPath, functionsPath }) => ({
+      argv: [...program(shell), "-c", bourne.jobProgram("eval"), kind, scriptPath],
+      script: [
+        `__pk_c=${quote(` ${command}`)}`,
+        capabilities.functions ? `command . ${quote(functionsPath)} 2>/dev/null` : "",
+        state.script,
+      ].join("\n"),
+    }),
+  };
+};
+
+function program({ path }: ShellInfo): string[] {
+  return path.endsWith("/busybox") ? [path, "sh"] : [path];
+}
+
+function parseState(text: string): ShellState {
+  const [exports = "", variables = "", aliases = ""] = bourne.stateSections(text);
+  const env = bourne.parseExports(exports);
+  const assignments = splitStatements(variables).filter((statement) => {
+    const name = /^(\w+)=/.exec(statement)?.[1];
+    return name !== undefined && !Object.hasOwn(env, name) && bourne.isUsersVariable(name);
+  });
+  const statements = [...assignments, ...splitStatements(aliases).map((alias) => `alias ${alias}`)];
+  // These shells always report their state, so no list of names is needed to tell when they should.
+  return {
+    env,
+    script: statements.map((line) => `command eval ${quote(line)} 2>/dev/null`).join("\n"),
+    names: new Set(),
+  };
+}

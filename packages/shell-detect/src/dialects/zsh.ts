@@ -1,0 +1,67 @@
+import type { DialectFactory, ShellState } from "../dialect.js";
+import hooks from "../scripts/hooks.zsh" with { type: "text" };
+import rc from "../scripts/rc.zsh" with { type: "text" };
+import receive from "../scripts/receive.sh" with { type: "text" };
+import { quote, splitStatements } from "../words.js";
+import * as bourne from "./bourne.js";
+
+const CD = "\\builtin cd";
+
+export const zsh: DialectFactory = () => ({
+  marksTypedCommands: true,
+  takesAnswersAtPrompt: true,
+
+  launch: (spec) => ({
+    // Our .zshenv is the first file that zsh reads, and it reads the user's.
+    start: (folder) => ({
+      argv: [spec.shell.path, spec.rc ? "-il" : "-i"],
+      env: { ...bourne.launchEnv(spec), ZDOTDIR: folder },
+    }),
+    files: {
+      ".zshenv": [
+        bourne.beforeRc(spec, "ZDOTDIR"),
+        receive,
+        hooks,
+        spec.rc ? rc : "",
+        bourne.afterRc(spec),
+      ].join("\n"),
+    },
+  }),
+  adoption: (identity) => bourne.adoption(identity, receive + hooks),
+
+  wrapper: (spec) =>
+    `${bourne.beginCall(spec)}&&:;{ \\builtin eval -- "$__pk_c" } always { { __pk_e } 2>&- }`,
+  recovery: "__pk_e",
+  commandFile: (command) => `${command}\0`,
+  encode: bourne.encode,
+
+  compose: (command, setting) =>
+    bourne.compose(command, setting, {
+      cd: CD,
+      evaluate: (quoted, redirections) => `\\builtin eval -- ${quoted}${redirections}`,
+    }),
+  change: (changes) => bourne.change(changes, CD),
+
+  parseState,
+  job: ({ shell, state, command, scriptPath, functionsPath }) => ({
+    argv: [shell.path, "-f", "-c", bourne.jobProgram("eval --"), "zsh", scriptPath],
+    script: [
+      `__pk_c=${quote(command)}`,
+      `eval ${quote(state.script)} 2>/dev/null`,
+      `. ${quote(functionsPath)} 2>/dev/null`,
+    ].join("\n"),
+  }),
+});
+
+function parseState(text: string): ShellState {
+  const [exports = "", variables = "", names = ""] = bourne.stateSections(text);
+  const script = splitStatements(variables).filter((statement) => {
+    const name = /^typeset(?: -\S+)* (\w+)=/.exec(statement)?.[1];
+    return name !== undefined && bourne.isUsersVariable(name);
+  });
+  return {
+    env: bourne.parseExports(exports),
+    script: script.join("\n"),
+    names: new Set(names.split(/\s+/).filter(Boolean)),
+  };
+}

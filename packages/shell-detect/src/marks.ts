@@ -1,0 +1,44 @@
+/**
+ * A shell reports through marks: `ESC ] 7373 ; NONCE ; LEVEL ; KIND [; BODY] ; NONCE BEL`.
+ * The nonce is the terminal's own, and closes the mark too, so that the body may hold anything.
+ * The level tells an adopted shell from the one that it runs in.
+ */
+export const MARK_CODE = "7373";
+
+export const MarkKind = {
+  /** `pid;options;hostname`: the hooks are in place. */
+  hello: "H",
+  /** The answer to the question of what shell this is. */
+  identity: "I",
+  promptStart: "A",
+  promptEnd: "P",
+  /** The end of the prompt for a further line of a typed command. */
+  continuation: "C",
+  /** The shell waits for lines of encoded text. */
+  receiving: "R",
+  /** `id`: a `run` begins. */
+  begin: "B",
+  /** `status;cwd`: a `run` has ended. */
+  end: "E",
+  /** A typed command begins; some shells give its text. */
+  typed: "T",
+  /** `status;cwd`: a typed or abandoned command line is over. */
+  done: "D",
+  /** The folder for an isolated command could not be entered. */
+  noFolder: "N",
+  /** Unread input is being dropped. */
+  flush: "F",
+  /** The first piece of the shell's state, a further piece, and its end. */
+  state: "S",
+  stateMore: "+",
+  stateEnd: ".",
+} as const;
+
+export interface MarkIdentity {
+  nonce: string;
+  level: number;
+}
+
+export function markOpening({ nonce, level }: MarkIdentity): string {
+  return `${MARK_CODE};${nonce};${level}`;
+}

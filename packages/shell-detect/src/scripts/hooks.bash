@@ -1,0 +1,158 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# Works from bash 3.2, and under any of `set -aeux`. The marks are described in ../marks.ts.
+__pk_id='' __pk_ended='' __pk_pwd='' __pk_int='' __pk_c=''
+
+__pk_mark() {
+  if [[ $__pk_tty ]]; then
+    \builtin printf '\033]%s;%s;%s\007' "$__pk_open" "$1" "$__pk_nonce" >/dev/tty
+  else
+    \builtin printf '\033]%s;%s;%s\007' "$__pk_open" "$1" "$__pk_nonce"
+  fi
+}
+
+__pk_return() { \builtin return "$1"; }
+
+# Begin: ID, the status to restore, whether to report state, and how the text comes.
+__pk_b() {
+  __pk_id=$1 __pk_changes=$3 __pk_ended=''
+  case ${4-} in
+    '') IFS='' \builtin read -r -d '' __pk_c <"$__pk_dir/command" ;;
+    =*) \builtin printf -v __pk_c %b "${4#=}" ;;
+    *) \builtin printf -v __pk_c %b "$(__pk_receive "$4")" ;;
+  esac
+  # The real command takes the wrapper's place in the history.
+  if ((${#__pk_c} < 4096)); then \builtin history -s -- "$__pk_c"; else \builtin history -s '#'; fi
+  if [[ $- == *a* ]]; then \builtin export -n __pk_c __pk_id __pk_changes __pk_ended __pk_pwd __pk_int; fi
+  if [[ $- == *x* ]]; then
+    # Tracing resumes inside the eval, so that the wrapper is not traced.
+    __pk_c="{ \\builtin set -x; __pk_return $2 && :; } 2>&-"$'\n'$__pk_c
+    \builtin set +x
+  fi
+  __pk_mark "B;$1"
+  \builtin return "$2"
+}
+
+__pk_e() {
+  \builtin local __pk_s=$?
+  if [[ $__pk_id ]]; then __pk_finish "$__pk_s"; fi
+  \builtin return "$__pk_s"
+}
+
+__pk_finish() {
+  __pk_drain
+  if [[ $__pk_changes == 1 ]]; then __pk_report; fi
+  __pk_mark "E;$1;${PWD-}"
+  __pk_id='' __pk_c='' __pk_ended=1
+  if [[ $__pk_changes == 1 ]]; then __pk_arm; fi
+}
+
+# Input that the command never read would run at the next prompt.
+__pk_drain() {
+  if \builtin read -rt 0 </dev/tty; then
+    __pk_mark F
+    \builtin local __pk_junk
+    while \builtin read -rs -t 0.1 -n 4096 -d '' __pk_junk </dev/tty || [[ $__pk_junk ]]; do __pk_junk=''; done
+  fi
+}
+
+__pk_report() {
+  \builtin local __pk_text __pk_at
+  __pk_text=$(\builtin unset __pk_c; \builtin declare -p; \builtin printf '\036'; \builtin compgen -A function -a || :)
+  if ((${#__pk_text} > __pk_most)); then __pk_text=$(\builtin export -p); fi
+  if [[ $__pk_dir && $- != *r* ]]; then
+    { \builtin shopt -p extglob globstar nullglob dotglob; \builtin declare -f; \builtin alias -p; } >|"$__pk_dir/functions" || :
+  fi
+  # Pieces with no newline are one write each, so a background program's output cannot land inside one.
+  \builtin local LC_ALL=C
+  __pk_text=${__pk_text//$'\n'/$'\037'}
+  __pk_mark 'S;'
+  for ((__pk_at = 0; __pk_at < ${#__pk_text}; __pk_at += 900)); do __pk_mark "+;${__pk_text:__pk_at:900}"; done
+  __pk_mark .
+}
+
+# Leaves the command line, whatever the user's own trap would make of SIGINT.
+__pk_abandon() {
+  __pk_int=$(\builtin trap -p INT)
+  \builtin trap - INT
+  \builtin kill -INT $$
+}
+
+__pk_on_stop() {
+  if [[ $__pk_id ]]; then __pk_abandon; fi
+}
+
+# Under errexit, a failure ends the command and not the shell.
+__pk_on_error() {
+  if [[ $- == *e* && $BASH_SUBSHELL == 0 ]]; then
+    \builtin set +e
+    __pk_changes=1
+    if [[ $__pk_id ]]; then __pk_finish "$1"; else __pk_status=$1; fi
+    __pk_abandon
+  fi
+}
+
+__pk_keep_status() {
+  \builtin local __pk_s=$?
+  __pk_status=${__pk_status:-$__pk_s}
+  \builtin return "$__pk_s"
+}
+
+__pk_prompt() {
+  \builtin local __pk_s=${__pk_status:-$?}
+  __pk_status=''
+  if [[ $__pk_int ]]; then
+    \builtin eval "$__pk_int"
+    __pk_int=''
+  fi
+  if [[ -z $__pk_ended ]]; then
+    if [[ $__pk_id ]]; then __pk_drain; fi
+    __pk_id='' __pk_c=''
+    __pk_report
+    __pk_mark "D;$__pk_s;${PWD-}"
+    __pk_arm
+  elif [[ ${PWD-} != "$__pk_pwd" ]]; then
+    # Tools such as direnv export from their own prompt hook.
+    __pk_report
+  fi
+  __pk_ended='' __pk_pwd=${PWD-}
+  if [[ ${PS1-} != "$__pk_ps_start"*"$__pk_ps_end" || ${PS0-} != *"$__pk_ps_typed" || ${PS2-} != *"$__pk_ps_more" ]]; then
+    PS0=${PS0-} PS1=${PS1-} PS2=${PS2-}
+    PS1=${PS1//"$__pk_ps_start"/}
+    PS1=$__pk_ps_start${PS1//"$__pk_ps_end"/}$__pk_ps_end
+    PS0=${PS0//"$__pk_ps_typed"/}$__pk_ps_typed
+    PS2=${PS2//"$__pk_ps_more"/}$__pk_ps_more
+    \builtin export -n PS0 PS1 PS2
+  fi
+}
+
+# Puts back whatever a command or an rc file has replaced.
+__pk_arm() {
+  if [[ $- != *r* ]]; then HISTFILE=''; fi
+  \builtin local __pk_hook='{ __pk_prompt || :; } 2>&-'
+  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    PROMPT_COMMAND[7373]=$__pk_hook
+  elif [[ ${PROMPT_COMMAND[0]-} != *"$__pk_hook" ]]; then
+    PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
+    PROMPT_COMMAND[0]='__pk_keep_status && :'$'\n'${PROMPT_COMMAND[0]//"$__pk_hook"/:}$'\n'$__pk_hook
+  fi
+  # Without errtrace, a failure inside a function would end the shell unseen.
+  \builtin set -E
+  \builtin local __pk_trap
+  __pk_trap=$(\builtin trap -p ERR)
+  if [[ $__pk_trap != *__pk_on_error* ]]; then
+    \builtin eval "\\builtin set -- $__pk_trap"
+    # shellcheck disable=SC2064
+    \builtin trap -- "{ __pk_failed=\$?; __pk_return \$__pk_failed && :; } 2>&-; ${3:-}"$'\n''{ __pk_on_error $__pk_failed; } 2>&-' ERR
+  fi
+}
+
+__pk_install() {
+  __pk_ps_start='\[\e]'"$__pk_open;A;$__pk_nonce"'\a\]'
+  __pk_ps_end='\[\e]'"$__pk_open;P;$__pk_nonce"'\a\]'
+  __pk_ps_more='\[\e]'"$__pk_open;C;$__pk_nonce"'\a\]'
+  __pk_ps_typed='\e]'"$__pk_open;T;$__pk_nonce"'\a'
+  \builtin export -n HISTFILE
+  \builtin trap '{ __pk_on_stop; } 2>&-' URG
+  __pk_arm
+  __pk_mark "H;$$;$-;${HOSTNAME-}"
+}
