@@ -1,6 +1,16 @@
+export {
+  CommandCancelledError,
+  CommandError,
+  CommandFailedError,
+  CommandLostError,
+  CommandSignaledError,
+  CommandTimeoutError,
+  CommandUnfinishedError,
+} from "./command-errors.js";
 export { type ErrorCode, PtykeepError } from "./errors.js";
 export type * from "./host/host.js";
 export { type LocalHostOptions, localHost } from "./host/local/local-host.js";
 export type { Session, SessionInfo } from "./session/api.js";
 export type * from "./session/options.js";
 export type * from "./session/results.js";
+export { openSession } from "./session/session.js";

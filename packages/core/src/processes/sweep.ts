@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Host, ProcessInfo, ProcessTree, SignalName } from "../host/host.js";
 import type { CloseResult, ProcessSummary } from "../session/results.js";
-import { isInteractiveShell } from "./shells.js";
+import { isInteractiveShell, isJobShell } from "./shells.js";
 
 /** Looks begin 1 ms apart and slow to this: a later answer, against a listing's cost. */
 const MAX_PAUSE_MS = 50;
@@ -13,7 +13,7 @@ const STOP_SIGNALS: readonly SignalName[] = ["SIGSTOP", "SIGTSTP", "SIGTTIN", "S
  *
  * An interactive shell ignores SIGTERM, and would go on with its line once its command died. A hang-up
  * ends it, but it passes that on to its jobs, which lose their grace. So it is held with SIGSTOP while
- * its children end, and hung up after them.
+ * its children end, and hung up after them. A job's shell is held too, since its death hangs up on its children.
  */
 export class Sweep {
   readonly #host: Host;
@@ -93,7 +93,8 @@ export class Sweep {
     const byPid = new Map(this.#targets.map((target) => [target.pid, target]));
     const parents = new Set(this.#targets.map((target) => target.parent));
     const onlyShellsAbove = (info: ProcessInfo | undefined): boolean =>
-      !info || (this.#isPromptShell(info) && onlyShellsAbove(byPid.get(info.parent)));
+      !info ||
+      ((this.#isPromptShell(info) || this.#isJobsOwn(info)) && onlyShellsAbove(byPid.get(info.parent)));
     return this.#targets.filter((target) => parents.has(target.pid) && onlyShellsAbove(target));
   }
 
@@ -137,6 +138,10 @@ export class Sweep {
   #isPromptShell(info: ProcessInfo): boolean {
     if (!looksInteractive(info)) return false;
     return !this.#targets.some(({ pid, command }) => pid === info.parent && command === info.command);
+  }
+
+  #isJobsOwn({ pid, command }: ProcessInfo): boolean {
+    return isJobShell(command) && this.#trees.some((tree) => tree.pid === pid);
   }
 
   async #kill(): Promise<void> {

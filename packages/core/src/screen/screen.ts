@@ -10,7 +10,12 @@ import { Scanner, type Sequence } from "./scanner.js";
 import { scrollbackOf, snapshotOf } from "./snapshot.js";
 import { LazyView, type ScreenView } from "./view.js";
 
-export type ScreenOptions = FeedOptions;
+export interface ScreenOptions extends FeedOptions {
+  /** Told, with no parse, where the alternate screen is entered or left. */
+  onAltScreen?(entered: boolean, offset: number): void;
+}
+
+const ALT_SCREEN = /^\[\?(?:\d+;)*(?:47|1047|1049)(?:;\d+)*[hl]$/;
 
 /** What a person would see. Writing only takes note of the bytes; every read is synchronous and up to date. */
 export class Screen {
@@ -23,8 +28,10 @@ export class Screen {
   /** Shells switch this at every prompt, so it is followed here, where that takes no parse. */
   #bracketedPaste = false;
   #disposed = false;
+  readonly #onAltScreen: ScreenOptions["onAltScreen"];
 
-  constructor({ rows, cols, onAnswer }: ScreenOptions) {
+  constructor({ rows, cols, onAnswer, onAltScreen }: ScreenOptions) {
+    this.#onAltScreen = onAltScreen;
     this.#feed = new Feed({
       rows,
       cols,
@@ -102,6 +109,7 @@ export class Screen {
     this.#lastSequenceEnd = end;
     if (text === "[?2004h" || text === "[?2004l") this.#bracketedPaste = text.endsWith("h");
     else {
+      if (text === "c" || ALT_SCREEN.test(text)) this.#onAltScreen?.(text.endsWith("h"), end);
       this.#asks ||= isQuery(text);
       this.#mayNeedRecovery ||= mayNeedUndoing(text);
     }

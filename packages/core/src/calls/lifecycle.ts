@@ -1,0 +1,94 @@
+import { PtykeepError } from "../errors.js";
+import { endTrees } from "../processes/end-trees.js";
+import type { CallOptions, CloseOptions } from "../session/options.js";
+import type { Parts } from "../session/parts/index.js";
+import { after } from "../session/parts/pulse.js";
+import type { CloseResult, Result } from "../session/results.js";
+import { opened } from "./waits.js";
+
+/** A terminal reports its end within a second of the hang-up, unless its link has frozen. */
+const HANG_UP_PATIENCE_MS = 5000;
+/** How long a host that was lost gets to come back, so that what was left there can be ended. */
+const RECONNECT_PATIENCE_MS = 5000;
+
+export async function close(parts: Parts, options: CloseOptions): Promise<CloseResult> {
+  const { link, dependants, recorder } = parts;
+  link.terminated = true;
+  link.cancelLogin();
+  await link.opening;
+  const results = await Promise.all([
+    endTerminal(parts, options),
+    ...[...dependants].map((job) => job.close(options)),
+  ]);
+  await link.shell?.folder.remove();
+  recorder.log.close();
+  return {
+    killed: results.flatMap(({ killed }) => killed),
+    survivors: results.flatMap(({ survivors }) => survivors),
+  };
+}
+
+export async function restart(parts: Parts, options: CallOptions): Promise<Result> {
+  const { link, turns } = parts;
+  const check = (): void => {
+    if (link.terminated)
+      throw new PtykeepError("conflict", "The session was terminated, and cannot restart. Create a new one.");
+  };
+  check();
+  if (parts.options.jobCommand !== undefined)
+    throw new PtykeepError(
+      "unsupported",
+      "A job cannot restart. Call start_job with its name and replace: true.",
+    );
+  if (!link.restarting) {
+    link.restarting = true;
+    try {
+      link.cancelLogin();
+      await link.opening;
+      await endTerminal(parts, {});
+      // The calls that were waiting have their results before the new shell comes.
+      (await turns.take(after(HANG_UP_PATIENCE_MS)))?.();
+      check();
+      link.open();
+    } finally {
+      link.restarting = false;
+    }
+  } else
+    await parts.pulse.until(
+      () => link.state === "opening" || !link.restarting,
+      after(2 * HANG_UP_PATIENCE_MS),
+    );
+  return opened(parts, options);
+}
+
+/** Ends the present terminal, and whatever any of the session's terminals started. */
+async function endTerminal(parts: Parts, options: CloseOptions): Promise<CloseResult> {
+  const { link, pulse, readers, host } = parts;
+  const { tracker, trees } = link;
+  for (const command of [tracker.program, ...tracker.levels.map((level) => level.command)]) {
+    if (command && !command.ended) command.stop ??= { reason: "cancelled", signal: "SIGHUP" };
+  }
+  let result: CloseResult = { killed: [], survivors: [] };
+  try {
+    if (trees.length > 0) {
+      if (link.state !== "open") await reconnectQuietly(parts);
+      const { killed, survivors } = await endTrees(host, trees, options);
+      result = { killed, survivors };
+    }
+    link.trees = [];
+  } catch (error) {
+    readers.notify(
+      `The session's processes on ${host.name ?? "this machine"} could not be ended: ${(error as Error).message}`,
+    );
+    result.survivors = trees.map(({ pid }) => ({ pid, command: "unknown: the host could not be reached" }));
+  }
+  link.hangUp();
+  await pulse.until(() => link.state === "ended", after(HANG_UP_PATIENCE_MS));
+  return result;
+}
+
+/** Nobody is there to answer a question. */
+async function reconnectQuietly({ host }: Parts): Promise<void> {
+  const ask = (): Promise<string> => Promise.reject(new PtykeepError("auth", "The login needs an answer."));
+  await host.connect({ signal: AbortSignal.timeout(RECONNECT_PATIENCE_MS), say: () => {}, ask });
+}

@@ -1,0 +1,131 @@
+import type { PtykeepError } from "../errors.js";
+import { after } from "../session/parts/pulse.js";
+import type { Sight } from "../session/parts/sight.js";
+import type { Level } from "../shell/level.js";
+import { renderText } from "../text/renderer.js";
+import type { Call } from "./call.js";
+import { refusal } from "./guard.js";
+
+/** A prompt that takes this long to draw is taken to have come without its mark. */
+const PROMPT_PATIENCE_MS = 5000;
+/** A shell that has read its terminal for this long has drawn its prompt, wherever that went. */
+const UNMARKED_PROMPT_MS = 30;
+/** Slow rc files are waited for this long, however small the deadline. */
+const START_PATIENCE_MS = 10_000;
+/** A shell answers Ctrl-C with a new prompt at once, unless a trap keeps it from that. */
+const CLEAR_PATIENCE_MS = 3000;
+const MAX_HALF_LINE_BYTES = 4096;
+
+/** Waits out the moment between a command's end and its prompt, and any line of ptykeep's own. */
+export async function promptDrawn(call: Call): Promise<void> {
+  const { link, observer } = call.parts;
+  const between = (): boolean =>
+    link.state === "open" &&
+    (link.tracker.level?.phase === "prompting" || link.tracker.handshake !== undefined);
+  if (!between()) return;
+  const unmarked = (): boolean =>
+    observer.seen?.shellWaits === true && observer.quietMs >= UNMARKED_PROMPT_MS;
+  await observer.until(
+    () => !between() || (unmarked() && !link.tracker.handshake),
+    after(PROMPT_PATIENCE_MS, call.signal),
+  );
+  const { level } = link.tracker;
+  if (link.state === "open" && level?.phase === "prompting") link.tracker.assumePrompt(level);
+}
+
+/** Waits for a shell's rc files, unless they ask something. */
+export async function started(call: Call): Promise<void> {
+  const { link, observer } = call.parts;
+  const starting = (): boolean => link.state === "open" && link.tracker.level?.phase === "starting";
+  if (starting())
+    await observer.until(
+      () => !starting() || observer.seen?.waiting === true,
+      call.atLeast(START_PATIENCE_MS),
+    );
+}
+
+/** The shell, at its prompt. Undefined when there is no terminal; any other state is refused. */
+export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
+  const { link, observer, pulse } = call.parts;
+  await started(call);
+  const { latest } = link.commands;
+  if (latest?.stopping) await pulse.until(() => !latest.stopping, call);
+  for (;;) {
+    await promptDrawn(call);
+    const sight = await observer.look();
+    const { level } = link.tracker;
+    if (link.state === "ended" || link.state === "lost") return undefined;
+    if (level?.phase === "prompting") continue;
+    if (level?.phase === "prompt" && sight.state === "ready" && !sight.waiting) return level;
+    throw notAtPrompt(call, sight);
+  }
+}
+
+function notAtPrompt({ parts: { link } }: Call, sight: Sight): PtykeepError {
+  const { level, running } = link.tracker;
+  const program = sight.program ?? "A program";
+  const adopt = "If that is a shell's prompt, repeat the call with adopt: true.";
+  if (!level && !link.login)
+    return refusal(
+      "not_a_shell",
+      `This session runs ${sight.program ?? "a program"}, not a shell that ptykeep has set up. Use send_line. ${adopt}`,
+      sight,
+    );
+  if (level?.phase === "unhooked") return unhooked(sight);
+  const holder = running?.listed
+    ? `${program} (command ${running.record.id}: ${running.record.text.split("\n")[0]?.slice(0, 80)})`
+    : program;
+  if (!sight.waiting)
+    return refusal(
+      "busy",
+      `${holder} holds the terminal, so nothing was run. Call wait_for_shell_prompt to wait for it, or interrupt to stop it.`,
+      sight,
+    );
+  const answer =
+    sight.state === "ready"
+      ? adopt
+      : `Answer it with ${sight.state === "password" ? "send_password" : "send_line or send_keys"}, or call interrupt.`;
+  return refusal(
+    "busy",
+    `${holder} holds the terminal and waits for input, so nothing was run. ${answer}`,
+    sight,
+  );
+}
+
+export function unhooked(sight: Sight): PtykeepError {
+  const message =
+    "The shell no longer answers ptykeep's hooks, so nothing was run. Repeat the call with adopt: true, or call restart_session.";
+  return refusal("not_a_shell", message, sight);
+}
+
+/** Drops whatever sits at the prompt, or may be on its way there. */
+export async function clearLine(call: Call, level: Level): Promise<void> {
+  const { link, input, recorder, observer } = call.parts;
+  const { tracker } = link;
+  const { status, prompts } = level;
+  const length = Math.min(recorder.end - level.promptEnd, MAX_HALF_LINE_BYTES);
+  const shown = renderText(recorder.log.read(level.promptEnd, length).data).split("\n").at(-1) ?? "";
+  const visible = level.continuing || shown.trim() !== "";
+  if (visible) call.notices.push("A half-typed line at the prompt was dropped.");
+  if (visible || level.hasBackground) level.typedFrom ??= recorder.end;
+  else tracker.startHandshake("");
+
+  // fish empties the line without a new prompt.
+  const renews = level.shell.kind !== "fish";
+  input.writeOwn("\x03");
+  const cleared = (): boolean => level.prompts > prompts || link.state !== "open";
+  const unanswered = (): boolean =>
+    observer.quietMs >= (renews ? 200 : 20) && observer.seen?.shellWaits === true;
+  level.typedFrom ??= recorder.end;
+  await observer.until(() => cleared() || unanswered(), after(renews ? CLEAR_PATIENCE_MS : 300));
+  if (!cleared() && renews) input.writeOwn("\x05\x15");
+  if (level.typedFrom !== undefined) recorder.hidden.hide(level.typedFrom, recorder.end);
+  Object.assign(level, {
+    status,
+    typedFrom: undefined,
+    mayHoldInput: false,
+    continuing: false,
+    enterPending: false,
+  });
+  tracker.endHandshake();
+}

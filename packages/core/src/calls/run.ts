@@ -1,0 +1,170 @@
+import type { CommandSetting } from "@ptykeep/shell-detect/internal";
+import { commandError, succeeded } from "../command-errors.js";
+import { PtykeepError } from "../errors.js";
+import { checkInputSize, checkPlace, checkText, invalid } from "../session/checks.js";
+import type { RunOptions } from "../session/options.js";
+import type { Parts } from "../session/parts/index.js";
+import type { Result } from "../session/results.js";
+import type { Command } from "../shell/command.js";
+import type { Level } from "../shell/level.js";
+import { adopt } from "./adopt.js";
+import { Call } from "./call.js";
+import { conclude, concludeEnded } from "./conclude.js";
+import { connected, foregroundChange, foregroundChanged, refusal } from "./guard.js";
+import { followCommand } from "./live-output.js";
+import { clearLine, shellAtPrompt, started } from "./prompt.js";
+import { noteSkippedOutput } from "./skipped.js";
+import { stopCommand } from "./stop.js";
+import { StreamFiles } from "./stream-files.js";
+import { submit } from "./submit.js";
+
+/** Node runs a longer timer at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+export async function run(parts: Parts, command: string, options: RunOptions): Promise<Result> {
+  checkText("command", command);
+  checkInputSize("command", command, parts.options);
+  if (options.stdin !== undefined) checkInputSize("stdin", options.stdin, parts.options);
+  checkPlace(options);
+  const result = await execute(parts, { display: command, text: () => command }, options);
+  if (succeeded(result)) return result;
+  if (result.exitReason) {
+    await options.onFailure?.(result);
+    await parts.options.onFailure?.(result);
+  }
+  if (options.check) throw commandError(command, result);
+  return result;
+}
+
+export interface Execution {
+  display: string;
+  /** The command, in this shell's words. */
+  text(level: Level): string;
+  /** The folder that it enters, for the error if it cannot. */
+  cwd?: string;
+}
+
+export async function execute(parts: Parts, execution: Execution, options: RunOptions): Promise<Result> {
+  const { signal, abandon } = options;
+  signal?.throwIfAborted();
+  // Until the command has begun, either signal only ends the wait.
+  const beforeStart = signal && abandon ? AbortSignal.any([signal, abandon]) : (signal ?? abandon);
+  const call = new Call(parts, { ...options, signal: beforeStart });
+  const endTurn = await parts.turns.take(call);
+  if (!endTurn)
+    throw refusal(
+      "busy",
+      "Another run call held the session until this one's deadline, so nothing was run. Try again.",
+      await parts.observer.look(),
+    );
+  try {
+    const command = await begin(call, execution, options);
+    if (!command) return await concludeEnded(call);
+    call.own = command;
+    call.signal = abandon;
+    noteSkippedOutput(call, command);
+    return await follow(call, command, { ...options, cwd: execution.cwd ?? options.cwd });
+  } finally {
+    endTurn();
+  }
+}
+
+async function begin(call: Call, execution: Execution, options: RunOptions): Promise<Command | undefined> {
+  const { link } = call.parts;
+  const moved = (): string | undefined => foregroundChange(call, { waiterToo: options.adopt === true });
+  let adopting = options.adopt === true;
+  const files = new StreamFiles(call.parts, options);
+  for (;;) {
+    await connected(call);
+    await started(call);
+    if (link.state === "ended") return undefined;
+    const change = moved();
+    if (change) throw await foregroundChanged(call, change);
+    if (adopting) await adopt(call);
+    if (adopting) call.reader.toldWait = undefined;
+    adopting = false;
+
+    const level = await shellAtPrompt(call);
+    if (!level) continue;
+    checkSupported(level, options);
+    if (level.typedFrom !== undefined || level.mayHoldInput || level.continuing) await clearLine(call, level);
+    if (files.needed) await files.place();
+    call.signal?.throwIfAborted();
+    // Any of those waits may have seen the shell go.
+    if (link.state !== "open" || link.tracker.level !== level || level.phase !== "prompt" || moved())
+      continue;
+
+    const text = withUnixLineEnds(execution.text(level), call.notices);
+    const setting: CommandSetting = { ...files.paths, cwd: options.cwd, env: options.env };
+    const plain = Object.values(setting).every((value) => value === undefined);
+    const command = await submit(call, level, {
+      text: plain ? text : level.dialect.compose(text, setting),
+      display: execution.display,
+    });
+    files.giveTo(command);
+    return command;
+  }
+}
+
+async function follow(call: Call, command: Command, options: RunOptions): Promise<Result> {
+  const { parts } = call;
+  const { timeoutMs, signal, onOutput, graceMs, escalate } = options;
+  if (timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS && !command.ended) {
+    const timer = setTimeout(
+      () => void stopCommand(parts, command, { reason: "timed_out", graceMs, escalate }),
+      timeoutMs,
+    );
+    command.onEnd(() => clearTimeout(timer));
+  }
+  const cancel = (): void => void stopCommand(parts, command, { reason: "cancelled", graceMs, escalate });
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  command.onEnd(() => signal?.removeEventListener("abort", cancel));
+
+  const live = onOutput && followCommand(parts, command, onOutput);
+  const unstoppable = (): boolean => command.stopFailed && !command.stopping;
+  const waits = (): boolean => parts.observer.seen?.waiting === true && !command.stopping && !live?.behind();
+  try {
+    const done = await call.until(() => command.over || unstoppable() || waits() || live?.failed() === true);
+    await live?.finish();
+    const result = await conclude(call, { command, expired: !done || unstoppable() });
+    if (command.noFolder)
+      throw invalid(
+        `cwd ${JSON.stringify(options.cwd)} is not a folder that the shell can enter, so nothing was run or changed.`,
+      );
+    return result;
+  } finally {
+    live?.dispose();
+  }
+}
+
+function checkSupported(level: Level, options: RunOptions): void {
+  const refuse = (name: string, why: string): never => {
+    throw new PtykeepError("unsupported", `${name} cannot be used ${why}. Leave it out.`);
+  };
+  if (level.adopted && options.stdin !== undefined)
+    refuse("stdin", "in an adopted shell, where ptykeep can place no file; a pipe or a heredoc works");
+  if (level.adopted && options.separateStderr)
+    refuse("separate_stderr", "in an adopted shell, where ptykeep can read no file");
+  if (!level.restricted) return;
+  if (options.separateStderr) refuse("separate_stderr", "in a restricted shell, which forbids redirection");
+  checkUnrestricted(options);
+}
+
+export function checkUnrestricted({ cwd, env = {} }: Pick<CommandSetting, "cwd" | "env">): void {
+  const fixed = ["PATH", "SHELL", "ENV", "BASH_ENV", "HISTFILE"].find((name) => name in env);
+  const name = cwd === undefined ? fixed && `env.${fixed}` : "cwd";
+  if (name)
+    throw new PtykeepError("unsupported", `A restricted shell forbids changing ${name}. Leave it out.`);
+}
+
+/** Text from a Windows editor means what it would with LF. */
+export function withUnixLineEnds(text: string, notices: string[]): string {
+  if (!text.includes("\r\n")) return text;
+  if (/(?<!\r)\n/.test(text)) {
+    notices.push("Some of the command's lines end in a carriage return, which the shell takes as text.");
+    return text;
+  }
+  notices.push("The command's lines ended in carriage returns (CRLF), which were dropped.");
+  return text.replaceAll("\r\n", "\n");
+}

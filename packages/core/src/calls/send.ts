@@ -1,0 +1,193 @@
+import { encodeControl, encodeKeys } from "../keys/encode.js";
+import { parseSignal } from "../processes/signals.js";
+import { checkInputSize, invalid } from "../session/checks.js";
+import type { SendOptions } from "../session/options.js";
+import type { Parts } from "../session/parts/index.js";
+import { after } from "../session/parts/pulse.js";
+import { knownSight, type Sight, statusOf } from "../session/parts/sight.js";
+import type { Result } from "../session/results.js";
+import { Call } from "./call.js";
+import { conclude, concludeEnded } from "./conclude.js";
+import { connected, foregroundChange, foregroundChanged, refusal, waiterChange } from "./guard.js";
+import { clearLine, promptDrawn, started } from "./prompt.js";
+import { before, settle } from "./settle.js";
+import { submit } from "./submit.js";
+import { Typist } from "./typing.js";
+
+/** Long enough for a program to take Esc for a key of its own, and not the start of the next. */
+const ESCAPE_PAUSE_MS = 60;
+
+interface Send {
+  /** Text would do harm in the wrong program. Control keys and signals are let through. */
+  isText: boolean;
+  /** Resolves to false when the call ends at its deadline with nothing sent. */
+  prepare?(call: Call): Promise<boolean>;
+  deliver(call: Call, sight: Sight): void | Promise<void>;
+}
+
+async function send(parts: Parts, options: SendOptions, steps: Send): Promise<Result> {
+  const call = new Call(parts, options, options.stripAnsi === false ? "raw" : "text");
+  const { link, observer } = parts;
+  await connected(call);
+  if (steps.isText) await started(call);
+  const waiterToo = options.evenIfEnded !== true;
+  const known = (): string | undefined => (steps.isText ? foregroundChange(call, { waiterToo }) : undefined);
+  if (steps.prepare && link.state !== "ended" && !known() && !(await steps.prepare(call)))
+    return conclude(call, { expired: true });
+
+  let sight: Sight;
+  let change: string | undefined;
+  do {
+    await promptDrawn(call);
+    const { level } = link.tracker;
+    const leftOver = level?.phase === "prompt" && level.typedFrom === undefined && level.mayHoldInput;
+    if (leftOver && steps.isText && link.commands.latest?.origin === "run") await clearLine(call, level);
+    sight = link.state === "open" ? await observer.probe() : await observer.look();
+    change = steps.isText && waiterToo ? await waiterChange(call, sight) : undefined;
+  } while (link.state === "open" && (link.tracker.level?.phase === "prompting" || link.tracker.handshake));
+
+  if (link.state === "ended") return concludeEnded(call);
+  change = known() ?? change;
+  if (change) throw await foregroundChanged(call, change);
+  call.signal?.throwIfAborted();
+  const was = before(call);
+  await steps.deliver(call, sight);
+  if (!options.typeOnly) return settle(call, was, options);
+  return {
+    outcome: "success",
+    output: "",
+    ...statusOf(knownSight(link) ?? { state: "running", reason: "input was just sent", waiting: false }),
+  };
+}
+
+export function sendLine(parts: Parts, line: string, options: SendOptions): Promise<Result> {
+  checkInputSize("line", line, parts.options);
+  return send(parts, options, {
+    isText: true,
+    deliver: async (call, sight) => {
+      const { level } = parts.link.tracker;
+      const isFresh =
+        level?.phase === "prompt" && level.typedFrom === undefined && !level.continuing && !sight.waiting;
+      // What a shell's line editor would mangle goes the way of `run`.
+      const needsRun =
+        line.length > 900 || (/[\t\n]/.test(line) && !parts.recorder.screen.modes().bracketedPaste);
+      if (isFresh && sight.state === "ready" && needsRun && !line.includes("\0"))
+        await submit(call, level, { text: line, display: line });
+      else await new Typist(call, sight).line(line);
+    },
+  });
+}
+
+export function sendText(parts: Parts, text: string | Uint8Array, options: SendOptions): Promise<Result> {
+  checkInputSize("text", text, parts.options);
+  const bytes = Buffer.from(text);
+  return send(parts, options, {
+    isText: true,
+    deliver: (call, sight) => {
+      if (bytes.length === 0) return;
+      parts.recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
+      new Typist(call, sight).write(bytes);
+    },
+  });
+}
+
+export function sendControl(parts: Parts, key: string, options: SendOptions): Promise<Result> {
+  const bytes = encodeControl(key);
+  return send(parts, options, {
+    isText: false,
+    deliver: (call, sight) => new Typist(call, sight).write(bytes),
+  });
+}
+
+export function sendKeys(parts: Parts, keys: readonly string[], options: SendOptions): Promise<Result> {
+  const { recorder, link, pulse } = parts;
+  if (!Array.isArray(keys)) throw invalid('keys must be a list, such as ["Down", "Enter"].');
+  const encoded = encodeKeys(keys, recorder.screen.modes());
+  checkInputSize("keys", Buffer.concat(encoded), parts.options);
+  return send(parts, options, {
+    // Ctrl+C alone is a control key, whichever call sends it.
+    isText: !encoded.every((bytes) => bytes.length === 1 && bytes[0] === 0x03),
+    deliver: async (call, sight) => {
+      const typist = new Typist(call, sight);
+      const { running } = link.tracker;
+      for (const [index, key] of keys.entries()) {
+        if (running?.ended || link.state === "ended" || call.signal?.aborted) {
+          call.notices.push(
+            `The program ended first, so the last ${keys.length - index} of the keys were not typed.`,
+          );
+          return;
+        }
+        // An earlier key may have changed the modes.
+        const bytes = Buffer.concat(encodeKeys([key], recorder.screen.modes()));
+        if (key.startsWith("text:"))
+          recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
+        typist.write(bytes);
+        if (index === keys.length - 1) return;
+        await typist.untilRead();
+        if (bytes.length === 1 && bytes[0] === 0x1b) await pulse.until(() => false, after(ESCAPE_PAUSE_MS));
+      }
+    },
+  });
+}
+
+export function sendSignal(parts: Parts, name: string | number, options: SendOptions): Promise<Result> {
+  const signal = parseSignal(name);
+  const { host, link, input } = parts;
+  return send(parts, options, {
+    isText: false,
+    deliver: async (call, sight) => {
+      const { foreground } = sight;
+      if (foreground && !link.tracker.level?.relayed) {
+        link.tracker.running?.signalsSent.add(signal);
+        input.noteSignal(foreground.activity);
+        return host.signal([{ group: foreground.group }], signal);
+      }
+      // A signal here would reach the relay. The far tty makes three of them from keys.
+      const key = { SIGINT: "c", SIGQUIT: "\\", SIGTSTP: "z" }[signal as string];
+      if (key) return new Typist(call, sight).write(Buffer.of(key.toUpperCase().charCodeAt(0) ^ 0x40));
+      throw refusal(
+        "unsupported",
+        `${signal} cannot reach a program behind a relay or on a device. Only INT, QUIT and TSTP can.`,
+        sight,
+      );
+    },
+  });
+}
+
+export function sendPassword(parts: Parts, password: string, options: SendOptions): Promise<Result> {
+  const { link, observer } = parts;
+  checkInputSize("password", password, parts.options);
+  const secret = password.replace(/\r?\n$/, "");
+  if (/[\r\n]/.test(secret))
+    throw invalid("The password holds a line break, which would end it early. Give one line.");
+  const checkAsks = (sight: Sight): void => {
+    if (
+      sight.state === "ready" ||
+      sight.state === "repl" ||
+      sight.state === "editor" ||
+      sight.state === "pager"
+    )
+      throw refusal(
+        "conflict",
+        `Nothing is asking for a password (the terminal is ${sight.state === "ready" ? "at a prompt" : `in a ${sight.state}`}), so nothing was typed. Run the command that asks first.`,
+        sight,
+      );
+  };
+  return send(parts, options, {
+    isText: true,
+    prepare: async (call) => {
+      const asks = (): boolean =>
+        link.state === "ended" ||
+        ["ready", "password"].includes(knownSight(link)?.state ?? "") ||
+        observer.seen?.waiting === true;
+      const sight = await observer.look();
+      if (sight.waiting || sight.state === "ready" || (await call.until(asks))) return true;
+      call.notices.push("No program asked for input in time, so the password was not typed.");
+      return false;
+    },
+    deliver: (call, sight) => {
+      checkAsks(sight);
+      new Typist(call, sight).write(Buffer.from(`${secret}\r`), { secret });
+    },
+  });
+}

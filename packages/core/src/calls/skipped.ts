@@ -1,0 +1,35 @@
+import type { Parts } from "../session/parts/index.js";
+import type { Reader } from "../session/parts/readers.js";
+import type { Command } from "../shell/command.js";
+import { renderText } from "../text/renderer.js";
+import type { Call } from "./call.js";
+
+/** Less than this may be nothing but a line editor's escapes, so it is rendered to see. */
+const MAYBE_NOISE_BYTES = 2048;
+
+/** The stored bytes of output between a reader's cursor and `to`. */
+export function unreadBytes({ recorder }: Parts, reader: Reader, to = recorder.end): number {
+  const ranges = recorder.hidden.visible(reader.cursor, to);
+  const bytes = ranges.reduce((sum, range) => sum + range.to - range.from, 0);
+  if (bytes === 0 || bytes > MAYBE_NOISE_BYTES) return bytes;
+  const hasText = ranges.some(
+    ({ from, to }) => renderText(recorder.log.read(from, to - from).data).trim() !== "",
+  );
+  return hasText ? bytes : 0;
+}
+
+/** A `run` gives only its own output, so it says what it passes over. */
+export function noteSkippedOutput(call: Call, command: Command): void {
+  const { id, startOffset } = command.record;
+  const bytes = unreadBytes(call.parts, call.reader, startOffset);
+  if (bytes === 0) return;
+  const previous = call.parts.recorder.log.findCommand(id - 1);
+  const inPrevious =
+    previous &&
+    unreadBytes(call.parts, call.reader, previous.endOffset) === bytes &&
+    call.reader.cursor >= previous.startOffset;
+  const how = inPrevious ? `command_id=${id - 1}` : "command_id=0 and tail_lines";
+  call.notices.push(
+    `${bytes} bytes of earlier output were skipped. Call read_output with ${how} to see them.`,
+  );
+}

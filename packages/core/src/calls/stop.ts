@@ -1,0 +1,169 @@
+import type { ProcessInfo, SignalName } from "../host/host.js";
+import { escalate } from "../processes/escalate.js";
+import type { CallOptions, StopOptions } from "../session/options.js";
+import type { Parts } from "../session/parts/index.js";
+import { after } from "../session/parts/pulse.js";
+import type { Result } from "../session/results.js";
+import type { Command, StopOutcome, StopReason } from "../shell/command.js";
+import type { Level } from "../shell/level.js";
+import { Call } from "./call.js";
+import { conclude, concludeEnded } from "./conclude.js";
+
+/** Processes that are left once the command has ended give no event, so they are looked for this often. */
+const LOOK_AGAIN_MS = 25;
+/** A shell that was between two commands when it was signalled is signalled again after this long. */
+const NUDGE_MS = 300;
+
+export async function interrupt(parts: Parts, options: CallOptions & StopOptions): Promise<Result> {
+  const call = new Call(parts, options);
+  const { link, pulse, input } = parts;
+  if (link.state === "ended") return concludeEnded(call);
+  if (link.login) {
+    link.cancelLogin();
+    await link.opening;
+  }
+  await pulse.until(
+    () => link.tracker.level?.phase !== "submitting" || link.state !== "open",
+    call.atLeast(1000),
+  );
+  const command = link.tracker.running ?? (link.commands.latest?.stopping && link.commands.latest);
+  if (command) {
+    void stopCommand(parts, command, { ...options, reason: "cancelled" });
+    const stopped = await call.until(() => !command.stopping);
+    return conclude(call, { command, expired: !stopped || command.stopFailed });
+  }
+  const { level } = link.tracker;
+  if (link.state === "open" && level?.phase !== "prompt" && level?.phase !== "prompting") {
+    // An rc file's question, or a shell without its hooks.
+    input.write(Buffer.from("\x03"));
+    await call.until(
+      () => parts.observer.seen?.waiting === true || link.tracker.level?.phase === "prompt",
+      call.atMost(2000),
+    );
+  } else call.notices.push("No command was running.");
+  return conclude(call);
+}
+
+/** Ends a command and the rest of its line, and spares the shell and its background processes. Never rejects. */
+export async function stopCommand(
+  parts: Parts,
+  command: Command,
+  options: StopOptions & { reason: StopReason },
+): Promise<void> {
+  const { reason, graceMs } = options;
+  const signal = reason === "timed_out" ? "SIGTERM" : "SIGINT";
+  if (command.over) return;
+  await command.stopBy({ reason, signal }, async () => {
+    const stop = new ForegroundStop(parts, command);
+    const steps = {
+      send: (next: SignalName) => stop.send(next),
+      done: (waitMs: number) => stop.done(waitMs),
+    };
+    try {
+      const outcome = await escalate({ ...steps, signal, graceMs, escalate: options.escalate });
+      return { ...outcome, survivors: outcome.stopped ? [] : stop.reportSurvivors(outcome.signal) };
+    } catch (error) {
+      if (!command.ended)
+        parts.readers.notify(
+          `Command ${command.record.id} could not be stopped: ${(error as Error).message}`,
+        );
+      return { stopped: false, signal, survivors: [] };
+    }
+  });
+  parts.pulse.fire("state");
+}
+
+class ForegroundStop {
+  readonly #parts: Parts;
+  readonly #command: Command;
+  /** The shell whose command it is. Absent for a terminal's own program. */
+  readonly #level: Level | undefined;
+  /** The command's processes that were alive at the last look. */
+  #victims: ProcessInfo[] = [];
+  #shell: ProcessInfo | undefined;
+  #signal: SignalName = "SIGINT";
+  readonly #signalled = new Set<number>();
+
+  constructor(parts: Parts, command: Command) {
+    this.#parts = parts;
+    this.#command = command;
+    this.#level = parts.link.tracker.levels.find((level) => level.command === command);
+  }
+
+  get #byKeys(): boolean {
+    return this.#level?.relayed === true || !this.#parts.link.terminal?.tree;
+  }
+
+  async send(signal: SignalName): Promise<void> {
+    const { host, input, observer } = this.#parts;
+    this.#signal = signal;
+    this.#signalled.clear();
+    if (this.#byKeys && !this.#command.ended)
+      return input.write(Buffer.from(signal === "SIGKILL" ? "\x1c\x03" : "\x03"));
+    if (!this.#level) input.noteSignal((await observer.look()).foreground?.activity);
+    await this.#look();
+    const shell = this.#shell;
+    if (shell && !this.#command.ended) {
+      // SIGINT makes the shell drop the rest of the line once its child has ended. SIGURG does so despite a trap.
+      await Promise.all([host.signal([shell], "SIGURG"), host.signal([shell], "SIGINT")]);
+      // Until then it may have started the next program.
+      await this.#look();
+    }
+    await this.#signalNewVictims();
+  }
+
+  async done(waitMs: number): Promise<boolean> {
+    const { pulse, observer } = this.#parts;
+    const command = this.#command;
+    const deadline = performance.now() + waitMs;
+    // A REPL that is the session's own program has stopped what it was doing once it asks again.
+    const asksAgain = (): boolean => command.origin === "program" && observer.seen?.waiting === true;
+    do {
+      const slice = after(Math.min(command.ended ? LOOK_AGAIN_MS : NUDGE_MS, deadline - performance.now()));
+      if (command.ended && this.#victims.length > 0) await pulse.until(() => false, slice);
+      else await observer.until(() => command.ended || asksAgain(), slice);
+      if (asksAgain()) return true;
+      if (!this.#byKeys || this.#victims.length > 0) await this.#look();
+      if (command.ended && this.#victims.length === 0) return true;
+      if (!command.ended) await this.#signalNewVictims();
+    } while (performance.now() < deadline);
+    return false;
+  }
+
+  reportSurvivors(signal: SignalName): StopOutcome["survivors"] {
+    const { record, ended } = this.#command;
+    const left = this.#victims.length > 0 || !this.#shell ? this.#victims : [this.#shell];
+    const tried = this.#byKeys ? "Ctrl-C" : signal;
+    const next = signal === "SIGKILL" ? "Call restart_session or terminate." : "Call interrupt to escalate.";
+    const what = ended ? `Some processes of command ${record.id} are` : `Command ${record.id} is`;
+    this.#parts.readers.notify(`${what} still running after ${tried}. ${next}`);
+    return left.map(({ pid, command }) => ({ pid, command }));
+  }
+
+  /** The foreground group and its descendants. Once the command has ended, only those that were among them. */
+  async #look(): Promise<void> {
+    const { host, link } = this.#parts;
+    const all = await host.listProcesses(link.trees);
+    const shellPid = this.#level?.pid;
+    this.#shell = all.find(({ pid }) => pid === shellPid);
+    const known = new Set(this.#victims.map(({ pid, birth }) => `${pid} ${birth}`));
+    const inFront = ({ pid, foreground }: ProcessInfo): boolean =>
+      foreground && pid !== shellPid && !this.#command.ended;
+    const victims = new Set(
+      all.filter((process) => inFront(process) || known.has(`${process.pid} ${process.birth}`)),
+    );
+    for (const { pid } of victims) for (const child of all) if (child.parent === pid) victims.add(child);
+    this.#victims = [...victims];
+  }
+
+  async #signalNewVictims(): Promise<void> {
+    const { host } = this.#parts;
+    // A program's own clean-up may start children, which get the grace period too.
+    const isCleanUp = ({ parent }: ProcessInfo): boolean =>
+      this.#signal !== "SIGKILL" && this.#signalled.has(parent);
+    const fresh = this.#victims.filter((victim) => !this.#signalled.has(victim.pid) && !isCleanUp(victim));
+    for (const { pid } of this.#victims) this.#signalled.add(pid);
+    if (fresh.length > 0)
+      await Promise.all([host.signal(fresh, this.#signal), host.signal(fresh, "SIGCONT")]);
+  }
+}

@@ -1,0 +1,79 @@
+import { mayChangeState, toLines, type WrapperSpec } from "@ptykeep/shell-detect/internal";
+import { after } from "../session/parts/pulse.js";
+import type { Command } from "../shell/command.js";
+import type { Level } from "../shell/level.js";
+import type { Call } from "./call.js";
+import { unhooked } from "./prompt.js";
+
+/** With the wrapper around it, this fits the 1,024-byte line of macOS, ksh and busybox. */
+const MAX_INLINE_LENGTH = 700;
+/** A shell that is silent for this long after the wrapper is asked whether it is back at its prompt. */
+const SILENCE_MS = 1000;
+/** Behind a relay, where that cannot be asked, it gets this many silences. */
+const MAX_SILENCES = 30;
+
+export interface Submission {
+  /** What the shell evaluates. */
+  text: string;
+  /** What the screen, the transcript and the list of commands show. */
+  display: string;
+}
+
+/** Hands a command to a shell whose prompt is empty. Resolves once it has begun, or the terminal has gone. */
+export async function submit(call: Call, level: Level, { text, display }: Submission): Promise<Command> {
+  const { link, input, pulse } = call.parts;
+  const { tracker } = link;
+  const { dialect } = level;
+  const command = link.commands.create(display, "run");
+  // An eval of nothing leaves the status as it was, in some shells.
+  const source = /^\s*(#.*\s*)*$/.test(text.slice(0, 1000)) && text.length <= 1000 ? "true" : text;
+
+  let delivery: WrapperSpec["delivery"] = { kind: "file" };
+  let lines: string[] = [];
+  if (level.adopted || !link.shell?.folder.writeNow?.("command", dialect.commandFile(source))) {
+    const encoded = dialect.encode(source);
+    if (encoded.length > MAX_INLINE_LENGTH) lines = toLines(encoded);
+    delivery = lines.length > 0 ? { kind: "lines", count: lines.length } : { kind: "inline", encoded };
+  }
+  const { state } = level;
+  const reportState = !state || mayChangeState(source, state.names);
+  // The space keeps the line out of most histories.
+  const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, delivery })}\n`;
+
+  const handshake = tracker.startHandshake(line, { command, display });
+  Object.assign(level, { phase: "submitting", wasTypedAt: false });
+  input.beginRun();
+  input.writeOwn(line);
+  const answered = (): boolean => tracker.handshake !== handshake;
+  if (
+    lines.length > 0 &&
+    (await shellAnswers(call, level, () => answered() || handshake.receiving)) &&
+    !answered()
+  )
+    input.writeOwn(`${lines.join("\n")}\n`);
+  if (!(await shellAnswers(call, level, answered))) {
+    tracker.endHandshake();
+    level.phase = "unhooked";
+    pulse.fire("state");
+    throw unhooked(await call.parts.observer.look());
+  }
+  if (!handshake.begun) {
+    // The line may have reached the shell even so.
+    command.begin();
+    command.end({ lost: "The shell went away." }, level.cwd);
+  }
+  return command;
+}
+
+/** No caller may cut this wait short: the line is typed, and the shell will act on it. */
+async function shellAnswers({ parts }: Call, level: Level, answered: () => boolean): Promise<boolean> {
+  const { pulse, observer, link } = parts;
+  for (let silences = 0; !(await pulse.until(answered, after(SILENCE_MS))); ) {
+    if (observer.quietMs < SILENCE_MS / 2 || link.terminal?.queuedBytes) continue;
+    const { foreground } = await observer.probe();
+    const idle =
+      !level.relayed && foreground?.pid === level.pid && ["read", "poll"].includes(foreground?.wait ?? "");
+    if (idle || ++silences >= MAX_SILENCES) return answered();
+  }
+  return true;
+}

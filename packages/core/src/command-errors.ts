@@ -1,0 +1,79 @@
+import type { Result } from "./session/results.js";
+
+/** How much of the output's end a message quotes. */
+const QUOTED_LENGTH = 500;
+
+/** What `check` throws: the command did not end with exit code 0. */
+export class CommandError extends Error {
+  override readonly name: string = "CommandError";
+  readonly result: Result;
+
+  constructor(message: string, result: Result) {
+    super(message);
+    this.result = result;
+  }
+}
+
+/** It exited with another code, or could not be found or executed. */
+export class CommandFailedError extends CommandError {
+  override readonly name: string = "CommandFailedError";
+}
+
+/** A signal ended or suspended it. */
+export class CommandSignaledError extends CommandError {
+  override readonly name: string = "CommandSignaledError";
+}
+
+export class CommandTimeoutError extends CommandError {
+  override readonly name: string = "CommandTimeoutError";
+}
+
+export class CommandCancelledError extends CommandError {
+  override readonly name: string = "CommandCancelledError";
+}
+
+/** The link or the session ended, and the command's fate is unknown. */
+export class CommandLostError extends CommandError {
+  override readonly name: string = "CommandLostError";
+}
+
+/** It is still running, or waits for input. */
+export class CommandUnfinishedError extends CommandError {
+  override readonly name: string = "CommandUnfinishedError";
+}
+
+export function succeeded({ exitCode, exitReason }: Result): boolean {
+  return exitCode === 0 && exitReason === "exited";
+}
+
+export function commandError(command: string, result: Result): CommandError {
+  const [Kind, what] = describe(result);
+  const name = command.length > 80 ? `${command.slice(0, 80)}…` : command;
+  const tail = (result.stderr || result.output).trimEnd().slice(-QUOTED_LENGTH);
+  return new Kind(`The command ${JSON.stringify(name)} ${what}.${tail && `\n${tail}`}`, result);
+}
+
+function describe(result: Result): [typeof CommandError, string] {
+  switch (result.exitReason) {
+    case "exited":
+      return [CommandFailedError, `exited with code ${result.exitCode}`];
+    case "not_found":
+      return [CommandFailedError, "was not found (code 127)"];
+    case "not_executable":
+      return [CommandFailedError, "could not be executed (code 126)"];
+    case "signaled":
+      return [CommandSignaledError, `was ended by ${result.signal}`];
+    case "suspended":
+      return [CommandSignaledError, "was suspended"];
+    case "timed_out":
+      return [CommandTimeoutError, "timed out"];
+    case "cancelled":
+      return [CommandCancelledError, "was cancelled"];
+    case "lost":
+      return [CommandLostError, "was lost, and may or may not have finished"];
+    default:
+      if (result.terminalState === null)
+        return [CommandLostError, "was not run, since the session has ended"];
+      return [CommandUnfinishedError, result.waitingForInput ? "waits for input" : "is still running"];
+  }
+}

@@ -1,0 +1,31 @@
+import { PtykeepError } from "../../errors.js";
+
+export interface Snapshot {
+  cwd: string;
+  env: Readonly<Record<string, string>>;
+}
+
+/** Each holds a whole environment, so only the latest are kept. */
+const MAX_SNAPSHOTS = 100;
+
+/** The snapshots that `getContext` has handed out. They stay in memory, since they may hold secrets. */
+export class Contexts {
+  readonly #snapshots = new Map<string, Snapshot>();
+  #count = 0;
+
+  add(snapshot: Snapshot): string {
+    const id = `c${++this.#count}`;
+    this.#snapshots.set(id, snapshot);
+    this.#snapshots.delete(`c${this.#count - MAX_SNAPSHOTS}`);
+    return id;
+  }
+
+  get(id: string): Snapshot {
+    const snapshot = this.#snapshots.get(id);
+    if (snapshot) return snapshot;
+    throw new PtykeepError(
+      "invalid_argument",
+      `Unknown context_id ${JSON.stringify(id)}. Use one of the last ${MAX_SNAPSHOTS} that get_context gave for this session.`,
+    );
+  }
+}

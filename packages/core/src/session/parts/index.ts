@@ -1,0 +1,86 @@
+import type { Host } from "../../host/host.js";
+import { localHost } from "../../host/local/local-host.js";
+import { OutputLog } from "../../log/output-log.js";
+import { Recorder } from "../../record/recorder.js";
+import type { CloseOptions, SessionOptions } from "../options.js";
+import type { CloseResult } from "../results.js";
+import { Contexts } from "./contexts.js";
+import { Flow } from "./flow.js";
+import { Input } from "./input.js";
+import { Link } from "./link.js";
+import { Observer } from "./observer.js";
+import { Pulse } from "./pulse.js";
+import { Readers } from "./readers.js";
+import { Turns } from "./turns.js";
+
+export interface StartOptions extends SessionOptions {
+  log?: OutputLog;
+  /** The most rows, and the most columns. */
+  maxSide?: number;
+  /** Set for a job: the command that `argv` runs. `env` is then its whole environment. */
+  jobCommand?: string;
+}
+
+/** Something that ends with the session, as a job does. */
+export interface Dependant {
+  close(options: CloseOptions): Promise<CloseResult>;
+}
+
+/** The parts of one session. Each call is a function over these. */
+export interface Parts {
+  options: StartOptions;
+  host: Host;
+  pulse: Pulse;
+  recorder: Recorder;
+  readers: Readers;
+  link: Link;
+  input: Input;
+  observer: Observer;
+  turns: Turns;
+  flow: Flow;
+  contexts: Contexts;
+  dependants: Set<Dependant>;
+}
+
+export const DEFAULT_SIZE = { rows: 40, cols: 120 };
+
+export function assemble(options: StartOptions): Parts {
+  const { host = localHost(), rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols, jobCommand } = options;
+  const pulse = new Pulse();
+  const readers = new Readers();
+  const recorder: Recorder = new Recorder({
+    log: options.log ?? OutputLog.create({ rows, cols }),
+    rows,
+    cols,
+    onAnswer: (bytes) => input.queueAnswer(bytes),
+    onLateOutput: () => pulse.fire("output"),
+  });
+  const link: Link = new Link({
+    host,
+    options,
+    jobCommand,
+    recorder,
+    readers,
+    pulse,
+    afterOutput: () => input.sendAnswers(),
+    // What is typed ahead of a typed command is the next one, as in any terminal.
+    onCommandEnding: (origin) => input.dropUnsent({ queuedToo: origin === "run" }),
+  });
+  const input: Input = new Input({ link, recorder, pulse });
+  const observer = new Observer({ host, link, recorder, input, pulse });
+  const flow = new Flow(link, recorder.log, pulse);
+  return {
+    options,
+    host,
+    pulse,
+    recorder,
+    readers,
+    link,
+    input,
+    observer,
+    flow,
+    turns: new Turns(pulse),
+    contexts: new Contexts(),
+    dependants: new Set(),
+  };
+}

@@ -1,0 +1,130 @@
+import type { SignalName } from "../../host/host.js";
+import type { Recorder } from "../../record/recorder.js";
+import type { Link } from "./link.js";
+import type { Pulse } from "./pulse.js";
+
+/** The signals that a tty makes of keys. */
+const SIGNAL_KEYS: [number, SignalName][] = [
+  [0x03, "SIGINT"],
+  [0x1a, "SIGTSTP"],
+  [0x1c, "SIGQUIT"],
+];
+
+/** The file that tells a shell to look for unread input when its command ends. */
+const TYPED_FILE = "typed";
+
+export interface WriteOptions {
+  /** The foreground's `activity` just before. A wait that still shows it has not seen this input. */
+  activity?: string;
+  /** Its echo is masked until the next input, or the command's end. */
+  secret?: string;
+}
+
+interface InputDetails {
+  activity?: string;
+  secret?: boolean;
+  own?: boolean;
+}
+
+/** The one way in to the terminal, for callers, people and the screen's answers to queries. */
+export class Input {
+  /** Counts writes. */
+  count = 0;
+  /** Of the latest write: when, the log's end, and what was given with it. */
+  last: InputDetails & { at: number; offset: number } = { at: 0, offset: 0, own: true };
+  /** The bytes written since the last that ends a line, or hands it over. */
+  openLineBytes = 0;
+  readonly #link: Link;
+  readonly #recorder: Recorder;
+  readonly #pulse: Pulse;
+  #answers: Buffer[] = [];
+  #postponed: Buffer[] = [];
+  #shellWasTold = false;
+
+  constructor({ link, recorder, pulse }: { link: Link; recorder: Recorder; pulse: Pulse }) {
+    this.#link = link;
+    this.#recorder = recorder;
+    this.#pulse = pulse;
+    pulse.subscribe((event) => {
+      if (event === "state" && this.#postponed.length > 0 && !link.tracker.handshake)
+        this.write(Buffer.concat(this.#postponed.splice(0)));
+    });
+  }
+
+  write(bytes: Uint8Array, { activity, secret }: WriteOptions = {}): void {
+    const { login, tracker } = this.#link;
+    // Keys that mixed with ptykeep's own line would spoil both.
+    if (tracker.handshake) return void this.#postponed.push(Buffer.from(bytes));
+    this.#recorder.unmask();
+    if (secret !== undefined) this.#recorder.mask(secret);
+    this.#note({ activity, secret: secret !== undefined });
+    if (login) {
+      if (!login.type(bytes)) this.#link.cancelLogin();
+    } else {
+      for (const [key, signal] of SIGNAL_KEYS)
+        if (bytes.includes(key)) tracker.running?.signalsSent.add(signal);
+      this.#deliver(bytes);
+    }
+    this.#pulse.fire("input");
+  }
+
+  /** For what ptykeep types itself. */
+  writeOwn(text: string): void {
+    this.#note({ own: true });
+    this.#link.terminal?.write(Buffer.from(text));
+  }
+
+  /** For a signal, which changes what the foreground does as input would. */
+  noteSignal(activity: string | undefined): void {
+    this.#note({ activity });
+    this.#pulse.fire("input");
+  }
+
+  beginRun(): void {
+    this.openLineBytes = 0;
+    if (this.#shellWasTold) this.#tellShell(false);
+  }
+
+  /** Answers wait for the end of the chunk that asked, which may also end the command that asked. */
+  queueAnswer(bytes: Buffer): void {
+    if (this.#answers.push(bytes) === 1) queueMicrotask(() => this.sendAnswers());
+  }
+
+  sendAnswers(): void {
+    if (this.#answers.length === 0) return;
+    const bytes = Buffer.concat(this.#answers.splice(0));
+    const { level, running } = this.#link.tracker;
+    if (running || level?.phase === "starting") {
+      this.#note({ ...this.last, activity: undefined, own: false });
+      this.#deliver(bytes);
+      this.#pulse.fire("input");
+    } else if (level?.dialect.takesAnswersAtPrompt) this.#link.terminal?.write(bytes);
+  }
+
+  /** What has not reached a command by its end would go to the shell. */
+  dropUnsent({ queuedToo }: { queuedToo: boolean }): void {
+    this.#answers = [];
+    if (queuedToo) this.#link.terminal?.discardQueued();
+  }
+
+  #deliver(bytes: Uint8Array): void {
+    const { tracker, terminal } = this.#link;
+    if (!this.#shellWasTold && tracker.running?.origin === "run") this.#tellShell(true);
+    const lineEnd = bytes.findLastIndex(
+      (byte) => byte === 0x0a || byte === 0x0d || byte === 0x04 || byte === 0x03,
+    );
+    this.openLineBytes = lineEnd === -1 ? this.openLineBytes + bytes.length : bytes.length - lineEnd - 1;
+    tracker.noteInput(bytes);
+    terminal?.write(bytes);
+  }
+
+  #tellShell(typed: boolean): void {
+    this.#shellWasTold = typed;
+    this.#link.shell?.folder.writeNow?.(TYPED_FILE, typed ? "1" : "");
+  }
+
+  #note(details: InputDetails): void {
+    this.count++;
+    this.last = { offset: this.#recorder.end, ...details, at: performance.now() };
+  }
+}

@@ -1,0 +1,218 @@
+import type { ShellInfo } from "@ptykeep/shell-detect/internal";
+import { PtykeepError } from "../../errors.js";
+import type { Host, HostFacts, PrivateFolder, ProcessTree, Terminal, TerminalExit } from "../../host/host.js";
+import type { Recorder } from "../../record/recorder.js";
+import type { Command } from "../../shell/command.js";
+import { Commands } from "../../shell/commands.js";
+import { changesBetween } from "../../shell/environment.js";
+import { explainExit } from "../../shell/exit.js";
+import { type Inheritance, type LaunchPlan, planLaunch } from "../../shell/launch.js";
+import type { Level } from "../../shell/level.js";
+import { Tracker } from "../../shell/tracker.js";
+import type { SessionOptions } from "../options.js";
+import type { Exit } from "../results.js";
+import { LoginDialog } from "./login.js";
+import type { Pulse } from "./pulse.js";
+import type { Readers } from "./readers.js";
+
+/** `lost`: the link broke, and the next call will open a new shell. */
+export type LinkState = "opening" | "open" | "lost" | "ended";
+
+export interface LinkOptions {
+  host: Host;
+  options: SessionOptions;
+  /** Set for a job: the command that its program runs. */
+  jobCommand?: string;
+  recorder: Recorder;
+  readers: Readers;
+  pulse: Pulse;
+  /** Called after each chunk of output, before anyone is told of it. */
+  afterOutput(): void;
+  onCommandEnding(origin: Command["origin"]): void;
+}
+
+/** The session's present terminal, and the way from one to the next. */
+export class Link {
+  state: LinkState = "opening";
+  readonly commands: Commands;
+  tracker: Tracker;
+  terminal: Terminal | undefined;
+  login: LoginDialog | undefined;
+  facts: HostFacts | undefined;
+  /** The session's own shell, also after it has ended. */
+  shell: { info: ShellInfo; level: Level; folder: PrivateFolder } | undefined;
+  startCwd: string | undefined;
+  /** Of every terminal that it has had, until they are swept. */
+  trees: ProcessTree[] = [];
+  exit: Exit | undefined;
+  /** Why the last attempt to open a terminal failed. */
+  failure: Error | undefined;
+  terminated = false;
+  /** Between one shell's end and the next one's start. */
+  restarting = false;
+  pid: number | undefined;
+  /** Settles, and never rejects, when the attempt in hand is over. */
+  opening: Promise<void> = Promise.resolve();
+  readonly #options: LinkOptions;
+  #inherited: Inheritance["env"] = {};
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+    this.commands = new Commands(options.recorder);
+    this.tracker = this.#newTracker();
+  }
+
+  /** The cwd of the shell that would take a command. */
+  get cwd(): string | undefined {
+    return (this.tracker.level ?? this.shell?.level)?.cwd ?? this.startCwd;
+  }
+
+  /** Where a command would run, unless that is this machine. */
+  get hostName(): string | undefined {
+    return this.tracker.levels.findLast((level) => level.relayed)?.hostname || this.#options.host.name;
+  }
+
+  /** Opens a terminal. Any but the first takes over the last one's cwd and exports. */
+  open(): void {
+    const fallBackTo = this.state === "lost" ? "lost" : "ended";
+    const { recorder, pulse } = this.#options;
+    this.state = "opening";
+    this.failure = undefined;
+    const login = new LoginDialog(recorder, pulse);
+    this.login = login;
+    this.opening = this.#open(login)
+      .catch((error: unknown) => {
+        this.failure = (login.signal.aborted ? login.signal.reason : error) as Error;
+        this.state = this.terminated ? "ended" : fallBackTo;
+      })
+      .finally(() => {
+        this.login = undefined;
+        this.#announce();
+      });
+  }
+
+  /** Lets go of a terminal whose processes have been dealt with. */
+  hangUp(): void {
+    this.terminal?.close();
+    if (this.state !== "lost") return;
+    this.state = "ended";
+    this.#announce();
+  }
+
+  cancelLogin(): void {
+    this.login?.cancel(
+      new PtykeepError("auth", "The login was cancelled. Try again when you have the answer."),
+    );
+  }
+
+  async #open(login: LoginDialog): Promise<void> {
+    const { host, options, recorder, jobCommand } = this.#options;
+    const tracker = this.#newTracker();
+    const facts = await host.connect(login);
+    const inheritance = this.#inheritance();
+    const exactEnv = jobCommand !== undefined;
+    const plan = await planLaunch({ host, facts, options, nonce: tracker.nonce, inheritance, exactEnv });
+    try {
+      login.signal.throwIfAborted();
+      const { argv, cwd, env } = plan;
+      const spec = { argv, cwd, env, inheritEnv: options.inheritEnv ?? true, ...recorder.size };
+      this.#attach(await host.openTerminal(spec, login), plan, tracker);
+      this.facts = facts;
+    } catch (error) {
+      await plan.shell?.folder.remove();
+      throw error;
+    }
+  }
+
+  #attach(terminal: Terminal, plan: LaunchPlan, tracker: Tracker): void {
+    const { recorder, pulse, jobCommand, afterOutput } = this.#options;
+    void this.shell?.folder.remove();
+    Object.assign(this, {
+      terminal,
+      tracker,
+      shell: plan.shell,
+      startCwd: plan.cwd,
+      state: "open",
+      exit: undefined,
+    });
+    this.pid = terminal.tree?.pid;
+    if (terminal.tree) this.trees.push(terminal.tree);
+    recorder.recover();
+    if (recorder.lineStart < recorder.end) recorder.writeHidden("\r\n");
+    if (plan.shell) tracker.levels.push(plan.shell.level);
+    else {
+      tracker.program = this.commands.create(
+        jobCommand ?? plan.argv.join(" "),
+        jobCommand === undefined ? "program" : "job",
+      );
+      tracker.program.begin();
+      this.commands.latest = tracker.program;
+    }
+    terminal.resize(recorder.size);
+    terminal.listen({
+      data: (chunk) => {
+        const { changes } = tracker;
+        tracker.push(chunk);
+        afterOutput();
+        pulse.fire("output");
+        if (tracker.changes !== changes) pulse.fire("state");
+      },
+      exit: (exit) => this.#ended(exit),
+    });
+  }
+
+  #ended(exit: TerminalExit): void {
+    const { host, options, readers, recorder } = this.#options;
+    const { program } = this.tracker;
+    const main = program ?? this.shell?.level.command;
+    this.tracker.end(exit);
+    recorder.unmask();
+    this.terminal = undefined;
+    this.exit =
+      main?.exit ?? explainExit(exit, { stop: undefined, signalsSent: new Set(), lastWords: () => "" });
+    const reconnects =
+      exit.lost !== undefined && this.shell && options.reconnect !== false && !this.terminated;
+    this.state = reconnects ? "lost" : "ended";
+    if (exit.lost !== undefined) {
+      const next = reconnects ? ` The next call reconnects to ${host.name}.` : "";
+      readers.notify(
+        `${exit.lost}${main ? " The command may or may not have finished, and is not run again." : ""}${next}`,
+      );
+    }
+    this.#announce();
+  }
+
+  #announce(): void {
+    const { pulse, recorder } = this.#options;
+    const over = this.state === "ended" && !this.restarting;
+    if (over) recorder.log.close();
+    pulse.fire("state");
+    if (over) pulse.fire("ended");
+  }
+
+  /** Only what changed after the rc files is carried over, so that a new login's own variables stay. */
+  #inheritance(): Inheritance | undefined {
+    const level = this.shell?.level;
+    if (!level) return undefined;
+    const { firstState, state } = level;
+    if (firstState && state)
+      this.#inherited = { ...this.#inherited, ...changesBetween(firstState.env, state.env) };
+    return { cwd: level.cwd, env: this.#inherited };
+  }
+
+  #newTracker(): Tracker {
+    const { recorder, readers, onCommandEnding } = this.#options;
+    return new Tracker({
+      recorder,
+      commands: this.commands,
+      onCommandEnding: ({ droppedInput, origin }) => {
+        if (droppedInput) readers.notify("Input that the command never read was dropped.");
+        onCommandEnding(origin);
+      },
+      onAdoptedShellEnded: () =>
+        readers.notify("The adopted shell has ended. Commands now run in the shell outside it.", {
+          movesForeground: true,
+        }),
+    });
+  }
+}

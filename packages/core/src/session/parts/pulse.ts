@@ -1,0 +1,56 @@
+/** `sight` is a new look at the foreground; `state` is a command, a shell or a terminal coming or going. */
+export type SessionEvent = "output" | "input" | "sight" | "state" | "resize" | "ended";
+
+export interface WaitLimit {
+  /** On the clock of `performance.now()`. */
+  deadline?: number;
+  signal?: AbortSignal;
+}
+
+/** Node runs a longer timer at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function after(ms: number, signal?: AbortSignal): WaitLimit {
+  return { deadline: performance.now() + ms, signal };
+}
+
+/** Tells of everything that happens in a session. Every wait is a condition that is tried on each event. */
+export class Pulse {
+  readonly #listeners = new Set<(event: SessionEvent) => void>();
+
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  fire(event: SessionEvent): void {
+    for (const listener of this.#listeners) listener(event);
+  }
+
+  /** True as soon as the condition holds, false at the deadline. An abort rejects with its reason. */
+  until(condition: () => boolean, { deadline = Infinity, signal }: WaitLimit = {}): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      if (condition()) return resolve(true);
+      const waitMs = Math.ceil(deadline - performance.now());
+      if (waitMs <= 0) return resolve(false);
+
+      const settle = (finish: () => void): void => {
+        unsubscribe();
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", abort);
+        finish();
+      };
+      const abort = (): void => settle(() => reject(signal?.reason));
+      const timer = waitMs > MAX_TIMER_MS ? undefined : setTimeout(settle, waitMs, () => resolve(false));
+      const unsubscribe = this.subscribe(() => {
+        try {
+          if (condition()) settle(() => resolve(true));
+        } catch (error) {
+          settle(() => reject(error));
+        }
+      });
+      signal?.addEventListener("abort", abort);
+    });
+  }
+}

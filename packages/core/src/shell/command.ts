@@ -1,0 +1,135 @@
+import type { SignalName } from "../host/host.js";
+import type { Recorder } from "../record/recorder.js";
+import type { CommandRecord, Exit, ProcessSummary } from "../session/results.js";
+import { type Ending, explainExit } from "./exit.js";
+
+/** `program` is a terminal's own program, where that is no shell of ours. It is listed only as a `job`. */
+export type Origin = "run" | "typed" | "job" | "program";
+
+export type StopReason = "timed_out" | "cancelled";
+
+export interface StopOutcome {
+  stopped: boolean;
+  /** The last signal that it took. */
+  signal: SignalName;
+  survivors: ProcessSummary[];
+}
+
+/** What is listed and stored of a command's text. */
+const MAX_TEXT_LENGTH = 2000;
+/** A shell's word on how a command died is among its last bytes. */
+const LAST_WORDS_BYTES = 400;
+
+/** One command, from its start until the last of its processes that were to be stopped is gone. */
+export class Command {
+  readonly record: CommandRecord;
+  readonly origin: Origin;
+  /** Signals that a caller sent or typed while it ran: the evidence for `signaled`. */
+  readonly signalsSent = new Set<SignalName>();
+  stop: { reason: StopReason; signal: SignalName } | undefined;
+  stopping: Promise<StopOutcome> | undefined;
+  /** The last stop did not end all of it. */
+  stopFailed = false;
+  survivors: ProcessSummary[] = [];
+  /** Where its stderr goes, how much of that results have given, and whether one pointed to the file for more. */
+  stderr: { file: string; offset: number; keep: boolean } | undefined;
+  /** The folder that it was to run in could not be entered. */
+  noFolder = false;
+  readonly #recorder: Recorder;
+  readonly #cleanUps: (() => void)[] = [];
+  #began = performance.now();
+
+  constructor(recorder: Recorder, { id, text, origin }: { id: number; text: string; origin: Origin }) {
+    this.#recorder = recorder;
+    this.origin = origin;
+    this.record = { id, text: shorten(text), startedAt: Date.now(), startOffset: recorder.end };
+  }
+
+  get listed(): boolean {
+    return this.origin !== "program";
+  }
+
+  get ended(): boolean {
+    return this.record.endOffset !== undefined;
+  }
+
+  /** It has ended, and nothing of it is still being stopped. */
+  get over(): boolean {
+    return this.ended && !this.stopping;
+  }
+
+  get durationMs(): number {
+    return this.record.durationMs ?? Math.round(performance.now() - this.#began);
+  }
+
+  get exit(): Exit | undefined {
+    const { exitCode, exitReason, signal } = this.record;
+    return (
+      exitReason && { ...(exitCode !== undefined && { exitCode }), exitReason, ...(signal && { signal }) }
+    );
+  }
+
+  /** Its output starts here. */
+  begin(text = this.record.text): void {
+    this.#began = performance.now();
+    Object.assign(this.record, {
+      text: shorten(text),
+      startedAt: Date.now(),
+      startOffset: this.#recorder.end,
+    });
+    this.#note();
+  }
+
+  end(ending: Ending, cwd: string | undefined): void {
+    if (this.ended) return;
+    const { end, log } = this.#recorder;
+    const lastWords = (): string => {
+      const from = Math.max(this.record.startOffset, end - LAST_WORDS_BYTES);
+      return log.read(from, end - from).data.toString();
+    };
+    const exit = explainExit(ending, { stop: this.stop, signalsSent: this.signalsSent, lastWords });
+    Object.assign(this.record, exit, { endOffset: end, durationMs: this.durationMs }, cwd && { cwd });
+    this.survivors = [];
+    this.#note();
+    for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+  }
+
+  onEnd(cleanUp: () => void): void {
+    if (this.ended) cleanUp();
+    else this.#cleanUps.push(cleanUp);
+  }
+
+  /** Runs one stop at a time, and keeps the command from counting as over until that is done. */
+  stopBy(
+    stop: { reason: StopReason; signal: SignalName },
+    steps: () => Promise<StopOutcome>,
+  ): Promise<StopOutcome> {
+    if (this.stopping) return this.stopping;
+    this.stop = stop;
+    this.stopping = steps()
+      .then((outcome) => {
+        this.stopFailed = !outcome.stopped;
+        this.survivors = outcome.survivors;
+        // A program that shrugged off an interrupt ends later for reasons of its own.
+        if (!this.ended && stop.reason === "cancelled") this.stop = undefined;
+        if (this.record.exitReason === stop.reason) {
+          this.record.signal = outcome.signal;
+          this.#note();
+        }
+        return outcome;
+      })
+      .finally(() => {
+        this.stopping = undefined;
+      });
+    return this.stopping;
+  }
+
+  #note(): void {
+    if (this.listed) this.#recorder.log.noteCommand(this.record);
+  }
+}
+
+function shorten(text: string): string {
+  // Through a buffer, since a slice would keep the whole text in memory.
+  return text.length <= MAX_TEXT_LENGTH ? text : `${Buffer.from(text.slice(0, MAX_TEXT_LENGTH)).toString()}…`;
+}

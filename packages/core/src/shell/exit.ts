@@ -1,0 +1,80 @@
+import { constants } from "node:os";
+import type { SignalName, TerminalExit } from "../host/host.js";
+import { signalName } from "../processes/signals.js";
+import type { Exit } from "../session/results.js";
+
+export interface Ending extends TerminalExit {
+  /** The shell gave up the rest of the line, as it does on SIGINT. */
+  abandoned?: boolean;
+}
+
+export interface ExitEvidence {
+  stop: { reason: "timed_out" | "cancelled"; signal: SignalName } | undefined;
+  signalsSent: ReadonlySet<SignalName>;
+  /** The end of the command's output. */
+  lastWords(): string;
+}
+
+/** What shells print when a signal has ended or stopped their child. */
+const SHELLS_WORD: Partial<Record<SignalName, RegExp>> = {
+  SIGHUP: /hang ?up/i,
+  SIGQUIT: /quit/i,
+  SIGILL: /illegal (hardware )?instruction/i,
+  SIGTRAP: /trace/i,
+  SIGABRT: /abort|IOT instruction/i,
+  SIGBUS: /bus error/i,
+  SIGFPE: /floating|arithmetic/i,
+  SIGKILL: /killed/i,
+  SIGUSR1: /user.(defined )?signal 1/i,
+  SIGSEGV: /segmentation fault|memory fault/i,
+  SIGUSR2: /user.(defined )?signal 2/i,
+  SIGALRM: /alarm/i,
+  SIGTERM: /terminated/i,
+  SIGXCPU: /cpu .*limit/i,
+  SIGXFSZ: /file size limit/i,
+  SIGSYS: /system call/i,
+  SIGSTOP: /stopped|suspended/i,
+  SIGTSTP: /stopped|suspended/i,
+};
+
+export function explainExit(ending: Ending, evidence: ExitEvidence): Exit {
+  if (ending.lost !== undefined) return { exitReason: "lost" };
+  const exitCode = ending.signal ? codeOf(ending.signal) : normalise(ending.code);
+  if (evidence.stop) {
+    const { reason, signal } = evidence.stop;
+    // Shells disagree on the status of a line that they abandon, and 0 would pass for success.
+    return { exitCode: exitCode || codeOf(signal), exitReason: reason, signal };
+  }
+  if (exitCode === undefined) return { exitReason: "lost" };
+  const signal = ending.signal ?? provenSignal(ending, exitCode, evidence);
+  if (signal === "SIGTSTP" || signal === "SIGSTOP")
+    return { exitCode: codeOf(signal), exitReason: "suspended", signal };
+  if (signal) return { exitCode: codeOf(signal), exitReason: "signaled", signal };
+  return {
+    exitCode,
+    exitReason: exitCode === 127 ? "not_found" : exitCode === 126 ? "not_executable" : "exited",
+  };
+}
+
+function codeOf(signal: SignalName): number {
+  return 128 + constants.signals[signal];
+}
+
+/** ksh adds 256 to a signal's number, where other shells add 128. */
+function normalise(code: number | undefined): number | undefined {
+  return code !== undefined && code > 256 ? code - 128 : code;
+}
+
+/** A status above 128 alone proves nothing, since `exit 143` gives the same. */
+function provenSignal(ending: Ending, exitCode: number, evidence: ExitEvidence): SignalName | undefined {
+  const { signalsSent, lastWords } = evidence;
+  if (ending.abandoned && signalsSent.has("SIGINT")) return "SIGINT";
+  // fish leaves the status as it was when a job stops.
+  if (signalsSent.has("SIGTSTP") && /has stopped\s*$/.test(lastWords())) return "SIGTSTP";
+  const signal = exitCode > 128 ? signalName(exitCode - 128) : undefined;
+  if (!signal) return undefined;
+  if (exitCode !== ending.code || signalsSent.has(signal)) return signal;
+  if (signal === "SIGINT") return ending.abandoned ? signal : undefined;
+  const words = lastWords();
+  return words.includes(`signal ${signal}`) || SHELLS_WORD[signal]?.test(words) ? signal : undefined;
+}

@@ -1,0 +1,114 @@
+import { posix } from "node:path";
+import { detectShell, dialectFor, type ShellInfo } from "@ptykeep/shell-detect/internal";
+import { PtykeepError } from "../errors.js";
+import type { EnvChanges, Host, HostFacts, PrivateFolder } from "../host/host.js";
+import type { SessionOptions } from "../session/options.js";
+import { planEnv } from "./environment.js";
+import { Level } from "./level.js";
+
+/** What a new shell takes over from the one before it. */
+export interface Inheritance {
+  cwd: string;
+  env: EnvChanges;
+}
+
+export interface LaunchPlan {
+  argv: readonly string[];
+  cwd: string;
+  env: EnvChanges;
+  /** Absent for a program that is no shell of ours. */
+  shell?: { info: ShellInfo; level: Level; folder: PrivateFolder };
+}
+
+export interface LaunchRequest {
+  host: Host;
+  facts: HostFacts;
+  options: SessionOptions;
+  nonce: string;
+  inheritance?: Inheritance;
+  /** `options.env` is a job's whole environment, and takes no defaults. */
+  exactEnv?: boolean;
+}
+
+/** Works out what to start, and puts a shell's start-up files on the host. */
+export async function planLaunch(request: LaunchRequest): Promise<LaunchPlan> {
+  const { host, facts, options, nonce, inheritance } = request;
+  const { rc = true, restricted = false, inheritEnv = true } = options;
+  if (!facts.hasShell) return devicePlan(host, options);
+
+  const cwd = await chooseCwd(request);
+  if (request.exactEnv) return { argv: options.argv ?? [], cwd, env: options.env ?? {} };
+  const env = await planEnv(host, facts, { env: { ...options.env, ...inheritance?.env }, inheritEnv });
+  if (options.argv) return { argv: options.argv, cwd, env: env.changes };
+
+  const programs = candidates(options, facts).map((name) =>
+    name.includes("/") ? absolute(name, cwd, facts) : name,
+  );
+  const info = await firstShell(host, programs, env.effective.PATH ?? "");
+  if (restricted && info?.kind !== "bash")
+    throw new PtykeepError(
+      "unsupported",
+      `restricted needs bash, and ${programs[0]} is not. Leave out shell, or name a bash.`,
+    );
+  if (!info) return { argv: programs.slice(-1), cwd, env: env.changes };
+
+  const dialect = dialectFor(info);
+  const launch = dialect.launch({
+    shell: info,
+    identity: { nonce, level: 0 },
+    rc,
+    restricted,
+    env: env.effective,
+    keep: { ...env.keep, ...inheritance?.env },
+    cwd,
+  });
+  const folder = await host.createFolder(launch.files);
+  const start = launch.start(folder.path);
+  return {
+    argv: start.argv,
+    cwd,
+    env: { ...env.changes, ...start.env, __pk_dir: folder.path, __pk_told: folder.writeNow ? "1" : "" },
+    shell: { info, folder, level: new Level({ number: 0, shell: info, dialect, cwd, restricted }) },
+  };
+}
+
+function devicePlan(host: Host, options: SessionOptions): LaunchPlan {
+  const needsShell = (["shell", "argv", "restricted"] as const).find((name) => options[name]);
+  if (needsShell)
+    throw new PtykeepError(
+      "unsupported",
+      `${host.name} offers no shell, so ${needsShell} cannot be used. Leave it out.`,
+    );
+  return { argv: [], cwd: "/", env: {} };
+}
+
+function candidates({ shell, restricted }: SessionOptions, { env }: HostFacts): string[] {
+  if (shell !== undefined) return [shell];
+  const preferred = restricted ? /(^|\/)bash$/ : /(^|\/)(bash|zsh)$/;
+  return [...(env.SHELL && preferred.test(env.SHELL) ? [env.SHELL] : []), "bash", "sh", "/bin/sh"];
+}
+
+async function firstShell(host: Host, programs: string[], path: string): Promise<ShellInfo | undefined> {
+  for (const program of programs) {
+    const info = await detectShell(program, {
+      path,
+      run: async (script, args, timeoutMs) => (await host.exec(script, { args, timeoutMs })).stdout,
+    });
+    if (info) return info;
+  }
+  return undefined;
+}
+
+async function chooseCwd({ host, facts, options, inheritance }: LaunchRequest): Promise<string> {
+  const base = host.name === undefined && !options.cwd?.startsWith("/") ? process.cwd() : facts.home;
+  const cwd = absolute(options.cwd ?? ".", base, facts);
+  if (!inheritance) return cwd;
+  // The last cwd may have been deleted since, and a new shell somewhere near is better than none.
+  const firstThatExists =
+    'for folder; do if cd "$folder" 2>/dev/null; then printf %s "$folder"; break; fi; done';
+  return (await host.exec(firstThatExists, { args: [inheritance.cwd, cwd, facts.home] })).stdout || "/";
+}
+
+export function absolute(path: string, base: string, { home }: Pick<HostFacts, "home">): string {
+  return posix.resolve(base, path === "~" || path.startsWith("~/") ? home + path.slice(1) : path);
+}

@@ -1,0 +1,97 @@
+import type { Dialect, ShellIdentity, ShellState } from "@ptykeep/shell-detect/internal";
+import { markText } from "../marks/parser.js";
+import type { Command } from "./command.js";
+
+/**
+ * `starting`: reading its rc files. `prompting`: between a command's end and the prompt's.
+ * `submitting`: ptykeep has typed its own line. `unhooked`: that line went unanswered.
+ */
+export type Phase = "starting" | "prompting" | "prompt" | "submitting" | "running" | "unhooked";
+
+export interface LevelOptions {
+  number: number;
+  shell: ShellIdentity;
+  dialect: Dialect;
+  cwd: string;
+  restricted?: boolean;
+}
+
+/** What is known of one shell with our hooks: the session's own, or one that was adopted. */
+export class Level {
+  readonly number: number;
+  readonly shell: ShellIdentity;
+  readonly dialect: Dialect;
+  readonly restricted: boolean;
+  phase: Phase = "starting";
+  cwd: string;
+  /** The shell's `$?`. */
+  status = 0;
+  pid: number | undefined;
+  hostname: string | undefined;
+  jobControl = true;
+  /** Behind a relay such as ssh, where the host's kernel cannot see it. */
+  relayed = false;
+  command: Command | undefined;
+
+  /** Counts prompts, so that a wait can tell a new one. */
+  prompts = 0;
+  /** The prompt asks for a further line of a typed command. */
+  continuing = false;
+  /** The log's offset at the end of the prompt, and at the first key typed there. */
+  promptEnd = 0;
+  typedFrom: number | undefined;
+  /** The lines of a typed command so far. */
+  typedText = "";
+  /** Enter was typed at the prompt, and the shell has not acted on it. */
+  enterPending = false;
+  /** Input came after the prompt had gone, and did not end in Enter. Part of it may sit at the next one. */
+  mayHoldInput = false;
+  /** Something was typed since the last `run`. In a shell that does not mark typed commands, one may be running. */
+  wasTypedAt = false;
+  /** A command has used `&`, so output may come between commands. */
+  hasBackground = false;
+
+  #pieces: Buffer[] = [];
+  #report: Buffer | undefined;
+  #state: ShellState | undefined;
+  #firstReport: Buffer | undefined;
+
+  constructor({ number, shell, dialect, cwd, restricted = false }: LevelOptions) {
+    this.number = number;
+    this.shell = shell;
+    this.dialect = dialect;
+    this.cwd = cwd;
+    this.restricted = restricted;
+  }
+
+  get adopted(): boolean {
+    return this.number > 0;
+  }
+
+  /** Variables and functions, as of the last command that could have changed them. */
+  get state(): ShellState | undefined {
+    if (this.#report) this.#state ??= this.#parse(this.#report);
+    return this.#state;
+  }
+
+  /** The same, once the rc files had run. */
+  get firstState(): ShellState | undefined {
+    return this.#firstReport && this.#parse(this.#firstReport);
+  }
+
+  addStatePiece(piece: Buffer, { first }: { first: boolean }): void {
+    if (first) this.#pieces = [];
+    this.#pieces.push(Buffer.from(piece));
+  }
+
+  completeState(): void {
+    this.#report = Buffer.concat(this.#pieces);
+    this.#firstReport ??= this.#report;
+    this.#pieces = [];
+    this.#state = undefined;
+  }
+
+  #parse(report: Buffer): ShellState {
+    return this.dialect.parseState(markText(report));
+  }
+}

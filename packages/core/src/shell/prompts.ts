@@ -1,0 +1,99 @@
+import type { Recorder } from "../record/recorder.js";
+import { renderText } from "../text/renderer.js";
+import type { Level } from "./level.js";
+
+const LF = 0x0a;
+const CR = 0x0d;
+/** How much of a typed line's echo is read to learn the command. */
+const MAX_ECHO_BYTES = 16 * 1024;
+
+/** Follows a shell's prompts and what is typed at them, and hides both from readers. */
+export class Prompts {
+  readonly #recorder: Recorder;
+  readonly #beginTyped: (level: Level, text: string) => void;
+
+  constructor(recorder: Recorder, beginTyped: (level: Level, text: string) => void) {
+    this.#recorder = recorder;
+    this.#beginTyped = beginTyped;
+  }
+
+  lineOver(level: Level): void {
+    this.#hideTyping(level);
+    Object.assign(level, { phase: "prompting", continuing: false, typedText: "", enterPending: false });
+    // Prompt hooks print too. Their text is hidden, unless that could hide a background program's.
+    if (!level.hasBackground) this.start();
+  }
+
+  start(): void {
+    this.#recorder.hidden.hide(this.#recorder.end, Infinity);
+  }
+
+  /** Also called when a line editor draws its prompt again. */
+  end(level: Level): void {
+    this.#recorder.hidden.close(this.#recorder.end);
+    if (level.phase === "prompt" && level.typedFrom !== undefined) return;
+    if (level.phase === "prompting") level.prompts++;
+    level.phase = "prompt";
+    level.promptEnd = this.#recorder.end;
+  }
+
+  continuation(level: Level): void {
+    const { command } = level;
+    if (level.phase === "running") {
+      // What looked like the start of a typed command was only its first line.
+      if (level.dialect.marksTypedCommands || command?.origin !== "typed") return;
+      level.typedFrom = command.record.startOffset;
+    } else if (level.phase === "prompt") level.typedText += `${this.#echoedLine(level).split("\n")[0]}\n`;
+    else return;
+    this.#hideTyping(level);
+    Object.assign(level, {
+      phase: "prompt",
+      continuing: true,
+      enterPending: false,
+      promptEnd: this.#recorder.end,
+    });
+    level.prompts++;
+  }
+
+  noteInput(level: Level, bytes: Uint8Array): void {
+    level.wasTypedAt = true;
+    const endsLine = bytes.at(-1) === CR || bytes.at(-1) === LF;
+    const hasEnter = endsLine || bytes.includes(CR) || bytes.includes(LF);
+    if (level.phase !== "prompt" || hasEnter) level.mayHoldInput = !endsLine;
+    if (level.phase !== "prompt") return;
+    level.typedFrom ??= this.#recorder.end;
+    level.enterPending ||= hasEnter;
+  }
+
+  /** In a shell that does not mark typed commands, one begins after the echo of Enter. */
+  watchForEnter(level: Level, bytes: Buffer): void {
+    const lineEnd = bytes.indexOf(LF) + 1;
+    this.#recorder.write(lineEnd === 0 ? bytes : bytes.subarray(0, lineEnd));
+    if (lineEnd === 0) return;
+    this.submit(level, "");
+    this.#recorder.write(bytes.subarray(lineEnd));
+  }
+
+  /** A typed line has gone to the shell. `text` is empty where the shell does not give it. */
+  submit(level: Level, text: string): void {
+    const command = text || level.typedText + this.#echoedLine(level);
+    this.#recorder.hidden.hide(level.typedFrom ?? level.promptEnd, this.#recorder.end);
+    level.typedFrom = undefined;
+    level.enterPending = false;
+    if (command.trim() === "" && level.dialect.marksTypedCommands === false) return;
+    level.typedText = `${command.trimEnd()}\n`;
+    this.#beginTyped(level, command.trim());
+  }
+
+  #hideTyping(level: Level): void {
+    if (level.typedFrom !== undefined) this.#recorder.hidden.hide(level.typedFrom, this.#recorder.end);
+    level.typedFrom = undefined;
+  }
+
+  #echoedLine(level: Level): string {
+    const from = level.typedFrom ?? level.promptEnd;
+    const { data } = this.#recorder.log.read(from, Math.min(this.#recorder.end - from, MAX_ECHO_BYTES));
+    // A pasted line is drawn again from the left edge, by moving past the prompt.
+    return renderText(data, this.#recorder.size).trim();
+  }
+}
