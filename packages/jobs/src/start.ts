@@ -1,0 +1,59 @@
+import {
+  checkAmounts,
+  compilePattern,
+  type LiveSession,
+  type OutputLog,
+  PtykeepError,
+  type Session,
+  startSession,
+} from "@ptykeep/core/internal";
+import type { Job, JobOptions } from "./api.js";
+import { RunningJob } from "./job.js";
+
+const MAX_PORT = 65_535;
+
+/** Starts a command in a terminal of its own, from the session's present cwd, variables and functions. */
+export async function startJob(session: Session, options: JobOptions): Promise<Job> {
+  const owner = session as LiveSession;
+  const {
+    command,
+    cwd,
+    env,
+    readyPattern,
+    readyPort: port,
+    log,
+  } = options as JobOptions & { log?: OutputLog };
+  checkAmounts(options, ["timeoutMs", "graceMs"]);
+  if (port !== undefined && !(Number.isInteger(port) && port >= 1 && port <= MAX_PORT))
+    throw new PtykeepError(
+      "invalid_argument",
+      `ready_port cannot be ${port}. Give a whole number from 1 to ${MAX_PORT}.`,
+    );
+  const pattern = readyPattern === undefined ? undefined : compilePattern(readyPattern);
+
+  const plan = await owner.jobs.plan({ command, cwd, env, log });
+  let terminal: LiveSession | undefined;
+  try {
+    if (port !== undefined && (await owner.host.isListening(port)))
+      throw new PtykeepError(
+        "conflict",
+        `Port ${port} is already in use, so the job was not started. Stop what listens there, or choose another port.`,
+      );
+    terminal = startSession(plan.options);
+    const job = new RunningJob({
+      owner,
+      terminal,
+      program: await terminal.jobs.program(),
+      options,
+      signs: { pattern, port },
+    });
+    if (owner.info.terminated)
+      throw new PtykeepError("conflict", "The session was terminated while its job was starting.");
+    void job.ended.then(plan.cleanUp);
+    return job;
+  } catch (error) {
+    await terminal?.close();
+    plan.cleanUp();
+    throw error;
+  }
+}
