@@ -13,6 +13,7 @@ export { readOutput } from "./log/read-output.js";
 export { type TranscriptOptions, writeTranscript } from "./log/transcript.js";
 export { compilePattern, type LineMatch, type Match, type Pattern } from "./patterns/pattern.js";
 export { type EndTreesOptions, endTrees } from "./processes/end-trees.js";
+export { announceTreeEnded } from "./processes/ended-trees.js";
 export { DEFAULT_GRACE_MS, escalate } from "./processes/escalate.js";
 export { parseSignal, signalName } from "./processes/signals.js";
 export type { Modes } from "./screen/modes.js";

@@ -36,6 +36,8 @@ export interface LiveSession extends Session {
   /** Resolves when it is ready or asks something. If this rejects, the session has ended. */
   opened(options?: CallOptions): Promise<Result>;
   unreadBytes(reader: string): number;
+  /** Where in the log that output is. */
+  unreadRanges(reader: string): { from: number; to: number }[];
   takeNotices(reader: string): string[];
   notify(sentence: string): void;
   setPromptRegex(source: string | undefined): void;
@@ -141,6 +143,7 @@ function facade(parts: Parts): LiveSession {
     stream: (options = {}) => stream(parts, options),
     paint: () => ({ data: recorder.screen.serialize(), offset: recorder.end }),
     unreadBytes: (reader) => unreadBytes(parts, readers.get(reader)),
+    unreadRanges: (reader) => recorder.hidden.visible(readers.get(reader).cursor, recorder.end),
     takeNotices: (reader) => takeNotices(parts, readers.get(reader)),
     notify: (sentence) => readers.notify(sentence),
     subscribe: (listener) =>
