@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, linkSync, lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, lstatSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -15,6 +15,18 @@ const LOCK_RETRY_MS = 10;
 function identify(path: string): string | undefined {
   const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && `${stats.ino}-${stats.mtimeNs}`;
+}
+
+/**
+ * Not `rmSync`, which stats. After a plain stat of a socket, Node 20's next `realpath` stops early, and the
+ * next module is then not found behind pnpm's links. A `bigint` stat is safe.
+ */
+function unlink(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT") throw error;
+  }
 }
 
 /** The right to be a state folder's daemon, which is to own its socket. */
@@ -40,7 +52,7 @@ export class Claim {
 
   /** Takes no more connections. Those already made go on. */
   release(): void {
-    if (this.held) rmSync(this.#path, { force: true });
+    if (this.held) unlink(this.#path);
     this.#server.close();
   }
 }
@@ -63,7 +75,7 @@ function takeOver(path: string, dead: string, draft: string): boolean {
   const lock = `${path}.${dead}.lock`;
   if (!succeeds(() => writeFileSync(lock, "", { flag: "wx", mode: 0o600 }))) {
     const age = Date.now() - (lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (Math.abs(age) > STALE_LOCK_MS) rmSync(lock, { force: true });
+    if (Math.abs(age) > STALE_LOCK_MS) unlink(lock);
     return false;
   }
   try {
@@ -71,7 +83,7 @@ function takeOver(path: string, dead: string, draft: string): boolean {
     renameSync(draft, path);
     return true;
   } finally {
-    rmSync(lock, { force: true });
+    unlink(lock);
   }
 }
 
@@ -110,7 +122,7 @@ export async function claimFolder(
     won = await publish(home, draft);
     return won ? new Claim(server, join(home, SOCKET_NAME)) : undefined;
   } finally {
-    rmSync(draft, { force: true });
+    unlink(draft);
     if (!won) server.close();
   }
 }

@@ -1,0 +1,48 @@
+// The daemon's process. A client starts it, and reads "ok", or why it cannot start, from descriptor 3.
+import { closeSync, fstatSync, writeSync } from "node:fs";
+import type { Socket } from "node:net";
+import { type Claim, claimFolder } from "./daemon/election.js";
+import { DaemonLog } from "./daemon/log.js";
+import { messageOf } from "./errors.js";
+import { ensureStateFolder, stateFolder } from "./state/home.js";
+import { loadLimits } from "./state/limits.js";
+
+const REPORT_DESCRIPTOR = 3;
+
+function report(text: string): void {
+  try {
+    // Started by hand, descriptor 3 is one of Node's own. For `bigint`, see `unlink` in election.ts.
+    if (!fstatSync(REPORT_DESCRIPTOR, { bigint: true }).isSocket())
+      throw new Error("No client is listening.");
+    writeSync(REPORT_DESCRIPTOR, text);
+  } catch {
+    process.stderr.write(`${text}\n`);
+    return;
+  }
+  closeSync(REPORT_DESCRIPTOR);
+}
+
+const home = stateFolder();
+const log = new DaemonLog(home);
+let claim: Claim | undefined;
+try {
+  ensureStateFolder(home);
+  const limits = loadLimits(home, process.env);
+  const early: Socket[] = [];
+  let accept = (socket: Socket): unknown => early.push(socket.on("error", () => socket.destroy()));
+  claim = await claimFolder(home, (socket) => accept(socket));
+  if (claim) {
+    // Loaded only by the winner, so that ten first calls at once cost little more than one.
+    const { Daemon } = await import("./daemon/daemon.js");
+    const daemon = new Daemon({ home, log, limits, claim });
+    accept = (socket) => daemon.accept(socket);
+    for (const socket of early.splice(0)) accept(socket);
+  }
+  report("ok");
+  if (!claim) process.exit(0);
+} catch (error) {
+  claim?.release();
+  log.fault("could not start", error);
+  report(messageOf(error));
+  process.exit(1);
+}

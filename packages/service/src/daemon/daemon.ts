@@ -1,0 +1,185 @@
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import { dirname } from "node:path";
+import { leaveTree, removeStaleFolders } from "@ptykeep/core/internal";
+import { attachHints } from "../registry/attach-hint.js";
+import { Hosts } from "../registry/hosts.js";
+import { Registry } from "../registry/registry.js";
+import type { Services } from "../registry/scope.js";
+import { ensureStateFolder } from "../state/home.js";
+import type { Limits } from "../state/limits.js";
+import { type DaemonStatus, PROTOCOL_VERSION, type StopReport } from "../wire/protocol.js";
+import { Alarm } from "./alarm.js";
+import { Connection } from "./connection.js";
+import { type Claim, claimFolder } from "./election.js";
+import { watchClaim } from "./folder-watch.js";
+import type { DaemonLog } from "./log.js";
+import { type DaemonControls, Router } from "./router.js";
+
+/** A stop waits no longer than this for sessions that will not end, such as those behind a frozen link. */
+const STOP_LIMIT_MS = 20_000;
+/** Nor longer than this for clients to take their last results. */
+const FAREWELL_MS = 1_000;
+
+export interface DaemonOptions {
+  home: string;
+  log: DaemonLog;
+  limits: Limits;
+  claim: Claim;
+}
+
+/** The process's life: it takes connections, and decides when to exit. */
+export class Daemon implements DaemonControls {
+  readonly services: Services;
+  readonly log: DaemonLog;
+  readonly #home: string;
+  readonly #startedAt = new Date();
+  readonly #sockets = new Set<Socket>();
+  readonly #idle = new Alarm(() => this.#exit("idle"));
+  #isIdle = false;
+  /** Undefined while no new client can reach this daemon. */
+  #claim: Claim | undefined;
+  #abandoned = false;
+  #stopping: Promise<StopReport> | undefined;
+
+  constructor({ home, log, limits, claim }: DaemonOptions) {
+    this.#home = home;
+    this.log = log;
+    leaveTree();
+    const registry = new Registry({ home, log, limits });
+    const hint = attachHints(home, PTYKEEP_VERSION);
+    this.services = {
+      registry,
+      hosts: new Hosts(),
+      attachHint: ({ record }) => hint(record.alias ?? record.id),
+    };
+    // A fault in one session must not cost the others theirs.
+    process.on("uncaughtException", (error) => log.fault("uncaught", error));
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void this.stop(signal));
+    registry.listeners.add(() => this.#review());
+    log.write(`ptykeep ${PTYKEEP_VERSION} started, on Node ${process.versions.node}`);
+    this.#hold(claim);
+    this.#review();
+    setImmediate(() => removeStaleFolders());
+  }
+
+  accept(socket: Socket): void {
+    if (socket.destroyed) return;
+    if (this.#stopping) {
+      // Left unanswered, its client sees it close when we exit, and starts the next daemon.
+      socket.on("error", () => socket.destroy());
+      return;
+    }
+    new Connection(socket, new Router(this));
+    this.#sockets.add(socket);
+    socket.on("close", () => {
+      this.#sockets.delete(socket);
+      this.#review();
+    });
+    this.#review();
+  }
+
+  status(): DaemonStatus {
+    const { sessions, jobs } = this.#liveIds();
+    return {
+      pid: process.pid,
+      version: PTYKEEP_VERSION,
+      protocol: PROTOCOL_VERSION,
+      started_at: this.#startedAt.toISOString(),
+      sessions: sessions.length,
+      jobs: jobs.length,
+      clients: this.#sockets.size,
+      home: this.#home,
+      log: this.log.path,
+      rss_bytes: process.memoryUsage.rss(),
+      limits: this.services.registry.limits,
+    };
+  }
+
+  stop(reason: string): Promise<StopReport> {
+    this.#stopping ??= this.#stop(reason);
+    return this.#stopping;
+  }
+
+  async #stop(reason: string): Promise<StopReport> {
+    const { registry, hosts } = this.services;
+    const ids = this.#liveIds();
+    setTimeout(() => this.#exit(`${reason}, though not every session had ended`), STOP_LIMIT_MS);
+    const { killed, survivors } = await registry.stop();
+    await hosts.close().catch((error) => this.log.fault("closing connections", error));
+    setImmediate(() => this.#leave(reason));
+    return { pid: process.pid, ...ids, killed, survivors };
+  }
+
+  /** Exits once the last results are on their way. The sockets close only then, which tells clients that it has. */
+  async #leave(reason: string): Promise<void> {
+    setTimeout(() => this.#exit(reason), FAREWELL_MS);
+    await Promise.all(
+      [...this.#sockets].map((socket) => new Promise((resolve) => socket.write("", resolve))),
+    );
+    this.#exit(reason);
+  }
+
+  #exit(reason: string): never {
+    this.log.write(`stopped: ${reason}`);
+    try {
+      if (!this.#stopping) this.services.registry.spareLeftovers();
+      this.#claim?.release();
+    } finally {
+      process.exit(0);
+    }
+  }
+
+  #liveIds(): { sessions: string[]; jobs: string[] } {
+    const live = [...this.services.registry.live];
+    const ids = (jobs: boolean): string[] => live.filter(({ job }) => !!job === jobs).map(({ id }) => id);
+    return { sessions: ids(false), jobs: ids(true) };
+  }
+
+  #review(): void {
+    if (this.#stopping) return;
+    const { registry } = this.services;
+    if (this.#abandoned && this.#sockets.size === 0) void this.stop("no client can reach it any more");
+    const idle = this.#sockets.size === 0 && !registry.busy;
+    const seconds = registry.limits.idle_daemon_s;
+    if (!idle) this.#idle.clear();
+    else if (!this.#isIdle && seconds > 0) this.#idle.set(Date.now() + seconds * 1000);
+    this.#isIdle = idle;
+  }
+
+  #hold(claim: Claim): void {
+    this.#claim = claim;
+    try {
+      watchClaim(this.#home, claim, () => void this.#reclaim());
+    } catch (error) {
+      // Out of watches, or deleted already. In the first case, a deletion would go unnoticed.
+      this.log.fault("cannot watch the state folder", error);
+      if (!claim.held) void this.#reclaim();
+    }
+  }
+
+  /** The socket was deleted. Live sessions are worth making it again for, unless the folder's whole place is gone. */
+  async #reclaim(): Promise<void> {
+    const { registry } = this.services;
+    if (this.#stopping) return;
+    if (!registry.busy) this.#exit("its socket was deleted");
+    try {
+      this.#claim?.release();
+      this.#claim = undefined;
+      if (existsSync(dirname(this.#home))) {
+        ensureStateFolder(this.#home);
+        const claim = await claimFolder(this.#home, (socket) => this.accept(socket));
+        if (claim) {
+          this.log.write("its socket was deleted, and has been made again");
+          registry.restore();
+          this.#hold(claim);
+          return;
+        }
+      }
+    } catch (error) {
+      this.log.fault("cannot make its socket again", error);
+    }
+    this.#abandoned = true;
+    this.#review();
+  }
+}

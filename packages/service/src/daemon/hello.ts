@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { messageOf } from "../errors.js";
+import type { Caller } from "../registry/caller.js";
+import { Namespace } from "../registry/namespace.js";
+import { parseArguments } from "../table/parse.js";
+import { PROTOCOL_VERSION, RPC_ERRORS } from "../wire/protocol.js";
+import { RpcError } from "./request.js";
+
+/** Not strict: a later client may say more. */
+const args = z.object({
+  name: z.string().min(1).max(64),
+  owner: z.string().optional(),
+  env: z.record(z.string(), z.string()),
+  cwd: z.string().startsWith("/"),
+  exclusive: z.boolean().optional(),
+  private_sessions: z.boolean().optional(),
+});
+
+const MAX_OWNER_LENGTH = 128;
+
+export function greet(params: unknown, shared: Namespace, version: string): Caller {
+  const protocol = (params as { protocol?: unknown } | null | undefined)?.protocol;
+  if (protocol !== PROTOCOL_VERSION) {
+    throw new RpcError(
+      RPC_ERRORS.otherProtocol,
+      `The running daemon (ptykeep ${version}, pid ${process.pid}) speaks protocol ${PROTOCOL_VERSION}, and this client speaks ${typeof protocol === "number" ? protocol : "none"}. ` +
+        "Use a client of that version, set another PTYKEEP_HOME, or run `ptykeep server stop`, which ends its sessions.",
+    );
+  }
+  try {
+    const hello = parseArguments({ name: "hello", args }, params);
+    return {
+      name: hello.name,
+      owner: (hello.owner ?? hello.name).slice(0, MAX_OWNER_LENGTH),
+      env: hello.env,
+      cwd: hello.cwd,
+      exclusive: hello.exclusive === true,
+      names: hello.private_sessions ? new Namespace() : shared,
+      connected: true,
+      bound: new Set(),
+    };
+  } catch (error) {
+    throw new RpcError(RPC_ERRORS.invalidParams, messageOf(error));
+  }
+}

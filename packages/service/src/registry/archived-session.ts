@@ -1,0 +1,220 @@
+import { existsSync } from "node:fs";
+import type {
+  CallOptions,
+  CloseOptions,
+  CloseResult,
+  CommandRecord,
+  MatchResult,
+  OutputPage,
+  PromptResult,
+  ReadOutputOptions,
+  Result,
+  ScreenResult,
+  ScrollbackResult,
+  SessionInfo,
+  Status,
+} from "@ptykeep/core";
+import { compilePattern, endTrees, localHost, OutputLog, readOutput, Screen } from "@ptykeep/core/internal";
+import { ServiceError } from "../errors.js";
+import { logFolder, type SessionRecord } from "../state/records.js";
+import { endedStatus, endNotices, wasTerminated } from "./endings.js";
+import type { HeldSession } from "./held-session.js";
+import { type Range, readRest } from "./read-rest.js";
+
+/** Stands for every reader that has made no call yet. No real one has this name. */
+export const NEWCOMER = "";
+
+/** How much of the log's end is played back for a screen. It is more than the scrollback holds of most output. */
+const REPLAY_BYTES = 512 * 1024;
+
+/** A session that has ended and left memory, or that an earlier daemon held. It answers from disk. */
+export class ArchivedSession implements HeldSession {
+  readonly #folder: string;
+  readonly #record: SessionRecord;
+  readonly #unread: ReadonlyMap<string, Range[]>;
+  readonly #caughtUp = new Set<string>();
+
+  /** `unread` has what each reader had yet to read. A later daemon does not know that. */
+  constructor(folder: string, record: SessionRecord, unread: ReadonlyMap<string, Range[]> = new Map()) {
+    this.#folder = folder;
+    this.#record = record;
+    this.#unread = unread;
+  }
+
+  /** Opened anew each time, so that nothing of it stays in memory. */
+  get log(): OutputLog {
+    return this.#missing() ? OutputLog.create(this.#record) : OutputLog.open(logFolder(this.#folder));
+  }
+
+  get info(): SessionInfo {
+    const {
+      pid,
+      cwd,
+      host,
+      shell,
+      shellPromptRegex,
+      rows,
+      cols,
+      startedAt,
+      lastActivityAt,
+      capabilities,
+      ended,
+    } = this.#record;
+    const known = {
+      pid,
+      cwd,
+      host,
+      shell,
+      shellPromptRegex,
+      rows,
+      cols,
+      startedAt,
+      lastActivityAt,
+      capabilities,
+    };
+    return { ...known, alive: false, terminated: wasTerminated(this.#record), exit: ended?.exit };
+  }
+
+  get commands(): readonly CommandRecord[] {
+    return this.log.commands.map((command) =>
+      command.exitReason ? command : { ...command, exitReason: "lost" },
+    );
+  }
+
+  unreadBytes(reader: string): number {
+    return this.#unreadBy(reader).reduce((sum, { from, to }) => sum + to - from, 0);
+  }
+
+  async status(): Promise<Status> {
+    return endedStatus(this.#record);
+  }
+
+  run = this.#refuseInput;
+  sendLine = this.#refuseInput;
+  sendText = this.#refuseInput;
+  sendControl = this.#refuseInput;
+  sendKeys = this.#refuseInput;
+  sendSignal = this.#refuseInput;
+  sendPassword = this.#refuseInput;
+  setContext = this.#refuseInput;
+  interrupt = this.waitForOutput;
+  getContext = this.#forgotten;
+  restart = this.#forgotten;
+
+  readRaw(options: CallOptions): Promise<Result> {
+    return this.waitForOutput({ ...options, stripAnsi: false });
+  }
+
+  async waitForOutput(options: CallOptions & { stripAnsi?: boolean } = {}): Promise<Result> {
+    const { reader = "" } = options;
+    const unread = this.#unreadBy(reader);
+    const rest = unread.length > 0 ? await readRest(this.log, unread, options) : undefined;
+    if (rest) this.#caughtUp.add(reader);
+    return { ...this.#ending(), ...rest };
+  }
+
+  async waitForShellPrompt(options?: CallOptions): Promise<PromptResult> {
+    return { ...(await this.waitForOutput(options)), promptDetected: false };
+  }
+
+  async waitForRegex(source: string | RegExp, options?: CallOptions): Promise<MatchResult> {
+    const pattern = compilePattern(source);
+    const result = await this.waitForOutput(options);
+    const found = await pattern.find(result.output);
+    if (!found) return { ...result, matched: false };
+    return { ...result, matched: true, match: found.match, groups: found.groups, matchSource: "new_output" };
+  }
+
+  async readOutput(options: ReadOutputOptions = {}): Promise<OutputPage> {
+    const missing = this.#missing();
+    return missing ? { output: "", totalBytes: 0, notices: [missing] } : readOutput(this.log, options);
+  }
+
+  async snapshotScreen(): Promise<ScreenResult> {
+    return { ...this.#replay((screen) => screen.snapshot()), ...endedStatus(this.#record) };
+  }
+
+  async snapshotScrollback({ lines = 200 } = {}): Promise<ScrollbackResult> {
+    return this.#replay((screen, skipped) => {
+      const result = screen.scrollback(lines);
+      return { ...result, olderLinesGone: result.olderLinesGone || (skipped && lines === 0) };
+    });
+  }
+
+  paint(): { data: string; offset: number } {
+    return { data: this.#replay((screen) => screen.serialize()), offset: this.log.end };
+  }
+
+  /** Ends what it left running here. The host signals a pid only while its birth still matches. */
+  async close(options?: CloseOptions): Promise<CloseResult> {
+    const { trees } = this.#record;
+    if (trees.length === 0) return { killed: [], survivors: [] };
+    const { killed, survivors } = await endTrees(localHost(), trees, options);
+    return { killed, survivors };
+  }
+
+  async clearScrollback(): Promise<void> {}
+  async *stream(): AsyncIterableIterator<string> {}
+  async [Symbol.asyncDispose](): Promise<void> {}
+  resize(): void {}
+  type(): void {}
+  subscribe = (): (() => void) => () => {};
+  watchStatus = this.subscribe;
+
+  #unreadBy(reader: string): Range[] {
+    if (this.#caughtUp.has(reader) || this.#record.outputDropped || !this.#record.recorded) return [];
+    return this.#unread.get(reader) ?? this.#unread.get(NEWCOMER) ?? [];
+  }
+
+  #ending(): Result {
+    const record = this.#record;
+    const outcome = wasTerminated(record) ? "terminated" : "eof";
+    return {
+      outcome,
+      output: "",
+      ...endedStatus(record),
+      ...record.ended?.exit,
+      notices: endNotices(record),
+    };
+  }
+
+  /** With no exit code, which would pass for that of a command that never ran. */
+  async #refuseInput(): Promise<Result> {
+    const { exitCode, exitReason, signal, ...ending } = this.#ending();
+    return exitReason === "lost" ? { ...ending, exitReason } : ending;
+  }
+
+  async #forgotten(): Promise<never> {
+    const { id, cwd } = this.#record;
+    const where = cwd === undefined ? "" : ` Its last cwd was ${cwd}.`;
+    throw new ServiceError(
+      "unsupported",
+      `"${id}" has ended, and its variables are no longer in memory. Call create_session.${where}`,
+    );
+  }
+
+  /** Why there is no stored output, if there is none. */
+  #missing(): string | undefined {
+    if (!this.#record.recorded) return "Its output was kept in memory only (record: false), and is gone.";
+    if (this.#record.outputDropped)
+      return "Its output was erased to stay within the limit max_storage_bytes.";
+    return existsSync(logFolder(this.#folder))
+      ? undefined
+      : "Its output was deleted, or could never be stored.";
+  }
+
+  #replay<T>(read: (screen: Screen, skipped: boolean) => T): T {
+    const { log } = this;
+    const screen = new Screen({ rows: this.#record.rows, cols: this.#record.cols, onAnswer() {} });
+    try {
+      const start = Math.max(log.end - REPLAY_BYTES, log.start);
+      for (let part = log.read(start, REPLAY_BYTES); part.data.length > 0; ) {
+        screen.write(part.data);
+        part = log.read(part.from + part.data.length, REPLAY_BYTES);
+      }
+      return read(screen, start > 0);
+    } finally {
+      screen.dispose();
+    }
+  }
+}

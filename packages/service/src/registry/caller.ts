@@ -1,0 +1,16 @@
+import type { Entry } from "./entry.js";
+import type { Namespace } from "./namespace.js";
+
+/** One connected client, as its `hello` described it. */
+export interface Caller {
+  readonly name: string;
+  readonly owner: string;
+  readonly env: Record<string, string>;
+  readonly cwd: string;
+  readonly exclusive: boolean;
+  /** Where its ids are looked up: the shared namespace, or one of its own. */
+  readonly names: Namespace;
+  connected: boolean;
+  /** The private and throwaway sessions, which end when it leaves. */
+  readonly bound: Set<Entry>;
+}

@@ -1,0 +1,135 @@
+import type { CallOptions, Host, Result } from "@ptykeep/core";
+import { type LiveSession, startSession } from "@ptykeep/core/internal";
+import { ServiceError } from "../errors.js";
+import { resolvePath } from "../state/home.js";
+import { MAX_TERMINAL_SIZE } from "../state/limits.js";
+import type { SessionRequest } from "../table/context.js";
+import { quote } from "../table/parse.js";
+import type { Caller } from "./caller.js";
+import type { Entry } from "./entry.js";
+import { focus, type Scope } from "./scope.js";
+
+const DEFAULT_SIZE = { rows: 40, cols: 120 };
+
+/** What a second `create_session` must repeat to get the same session. */
+type Origin = Pick<SessionRequest, "cwd" | "host" | "shell" | "argv">;
+
+/** Local paths mean what they would in the caller's shell. Remote ones are the host's to read. */
+function originOf({ cwd, host, shell, argv }: SessionRequest, caller: Caller): Origin {
+  if (host !== undefined) return { cwd, host, shell, argv };
+  if (cwd === undefined) {
+    throw new ServiceError(
+      "invalid_argument",
+      'create_session needs the argument "cwd", the folder to start in, unless host is given.',
+    );
+  }
+  return {
+    cwd: resolvePath(cwd, caller),
+    host,
+    shell: shell?.includes("/") ? resolvePath(shell, caller) : shell,
+    argv,
+  };
+}
+
+function conflict(id: string, problem: string, next = "Choose another session_id"): never {
+  throw new ServiceError("conflict", `"${id}" ${problem}. ${next}.`);
+}
+
+function claimAgain(entry: Entry, origin: Origin, caller: Caller): void {
+  if (!entry.origin) conflict(entry.id, "is a running job");
+  const { request, caller: creator } = entry.origin;
+  for (const [name, value] of Object.entries(origin)) {
+    if (JSON.stringify(request[name]) === JSON.stringify(value)) continue;
+    const had = request[name] === undefined ? `no ${name}` : `${name} ${quote(request[name])}`;
+    conflict(
+      entry.id,
+      `is already open, and was created with ${had}`,
+      "Use it as it is, terminate it, or choose another session_id",
+    );
+  }
+  if (!caller.exclusive) return;
+  if (creator !== caller && creator.exclusive && creator.connected) {
+    conflict(entry.id, `was created by another client that is still connected (${creator.owner})`);
+  }
+  entry.origin.caller = caller;
+}
+
+function start(scope: Scope, id: string, request: SessionRequest & Origin, host: Host): Entry {
+  const { registry, caller } = scope;
+  const labels = caller.names.waitingLabels(id);
+  const description = (request.description ?? labels?.description) || undefined;
+  const shellPromptRegex = (request.shell_prompt_regex ?? labels?.shell_prompt_regex) || undefined;
+  const fit = (size: number): number => Math.min(size, registry.limits.max_terminal_size);
+  const size = { rows: request.rows ?? fit(DEFAULT_SIZE.rows), cols: request.cols ?? fit(DEFAULT_SIZE.cols) };
+  const slot = registry.reserve(id, caller, { ...size, recorded: request.record !== false });
+  let live: LiveSession;
+  try {
+    const { cwd, shell, argv, env, inherit_env: inheritEnv, rc, restricted, reconnect } = request;
+    const maxInputBytes = registry.limits.max_input_bytes;
+    live = startSession({
+      host,
+      cwd,
+      shell,
+      argv,
+      env,
+      inheritEnv,
+      rc,
+      restricted,
+      reconnect,
+      ...size,
+      shellPromptRegex,
+      maxInputBytes,
+      // Each call is checked against the limit as it then stands.
+      maxSide: MAX_TERMINAL_SIZE,
+      log: slot.log,
+    });
+  } catch (error) {
+    registry.release(slot);
+    throw error;
+  }
+  return registry.fill(slot, live, {
+    description,
+    shellPromptRegex,
+    program: request.argv?.[0] ?? request.shell,
+  });
+}
+
+export async function createSession(
+  scope: Scope,
+  request: SessionRequest,
+  options: CallOptions,
+): Promise<{ id: string; created: boolean; result: Result }> {
+  const { registry, caller } = scope;
+  const origin = originOf(request, caller);
+  const host = await scope.hosts.choose(request, caller);
+  options.signal?.throwIfAborted();
+
+  const id = request.session_id ?? caller.names.freshId();
+  const earlier = caller.names.find(id);
+  if (caller.names.reserved.has(id)) conflict(id, "is a job that is starting");
+  if (earlier?.alive && earlier.live) {
+    claimAgain(focus(scope, earlier), origin, caller);
+    earlier.label(request);
+    return { id, created: false, result: await earlier.live.opened(options) };
+  }
+
+  const entry = focus(scope, start(scope, id, { ...request, ...origin }, host));
+  entry.origin = { request: origin, caller };
+  entry.throwaway = scope.throwaway;
+  if (entry.throwaway || entry.record.alias) caller.bound.add(entry);
+  try {
+    const result = await (entry.live as LiveSession).opened(options);
+    caller.names.setWaitingLabels(id, undefined);
+    // Jobs outlive their shell. They pass to the id's new session, so that `terminate` still reaches them.
+    for (const job of earlier?.jobs ?? []) if (job.alive) job.moveTo(entry);
+    return { id, created: true, result };
+  } catch (error) {
+    // A session that never opened leaves nothing, and its id keeps the meaning that it had.
+    if (!entry.session.info.alive) {
+      await entry.close("terminate");
+      registry.erase(entry);
+      scope.subject = undefined;
+    }
+    throw error;
+  }
+}

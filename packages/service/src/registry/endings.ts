@@ -1,0 +1,33 @@
+import type { Status } from "@ptykeep/core";
+import type { EndCause, SessionRecord } from "../state/records.js";
+
+const REASONS: Record<EndCause, string> = {
+  exit: "its program has ended",
+  terminate: "it was terminated",
+  idle: "it was ended after staying idle for the limit idle_session_s",
+  client_left: "it ended with the client that opened it",
+  daemon_stop: "it was ended when the daemon was stopped",
+  daemon_lost: "it was lost when the daemon that held it died",
+};
+
+export function wasTerminated(record: SessionRecord): boolean {
+  const cause = record.ended?.cause;
+  return cause !== undefined && cause !== "exit" && cause !== "daemon_lost";
+}
+
+export function endedStatus(record: SessionRecord): Status {
+  return { terminalState: null, stateReason: REASONS[record.ended?.cause ?? "exit"] };
+}
+
+/** For an ending that the caller neither asked for nor saw coming. */
+export function endNotices(record: SessionRecord): string[] | undefined {
+  const cause = record.ended?.cause;
+  if (cause === undefined || cause === "exit" || cause === "terminate") return undefined;
+  const what = `${record.job ? "Job" : "Session"} "${record.id}" is over: ${REASONS[cause]}.`;
+  const left = record.host
+    ? `What it started on ${record.host} may still run.`
+    : "terminate ends what it left running.";
+  const loss = cause === "daemon_lost" ? ` Nothing was run again. ${left}` : "";
+  const stored = record.recorded && !record.outputDropped ? " read_output has its output." : "";
+  return [`${what}${loss}${stored} ${record.job ? "start_job" : "create_session"} can use the id again.`];
+}

@@ -1,0 +1,210 @@
+import { basename } from "node:path";
+import type { CloseOptions, CloseResult } from "@ptykeep/core";
+import type { LiveSession } from "@ptykeep/core/internal";
+import type { Job } from "@ptykeep/jobs";
+import { messageOf } from "../errors.js";
+import {
+  type EndCause,
+  fileBytes,
+  type SessionRecord,
+  transcriptPath,
+  writeRecord,
+} from "../state/records.js";
+import type { Labels } from "../table/context.js";
+import { ArchivedSession, NEWCOMER } from "./archived-session.js";
+import type { Caller } from "./caller.js";
+import type { HeldSession } from "./held-session.js";
+import type { Namespace } from "./namespace.js";
+import type { Range } from "./read-rest.js";
+
+/** Enough for every front end and a few named readers. Past it, a reader is taken to have read nothing. */
+const MAX_READERS = 64;
+const MAX_UNREAD_RANGES = 16;
+
+export interface EntryListener {
+  /** It began or ceased to be alive. */
+  lifeChanged(entry: Entry): void;
+  /** Something that lists show is different. */
+  changed(): void;
+  wrote(entry: Entry): void;
+}
+
+/** One session or job, from its start until its record expires. */
+export class Entry {
+  readonly folder: string;
+  readonly record: SessionRecord;
+  readonly jobs = new Set<Entry>();
+  readonly names: Namespace;
+  parent: Entry | undefined;
+  /** Both are there until it is archived. */
+  live: LiveSession | undefined;
+  job: Job | undefined;
+  /** What `create_session` asked for, and who. */
+  origin: { request: Record<string, unknown>; caller: Caller } | undefined;
+  throwaway = false;
+  erased = false;
+  viewers = 0;
+  /** When a call last named it. */
+  usedAt = Date.now();
+  #session: HeldSession;
+  #readers = new Set<string>();
+  #closing: EndCause | undefined;
+  #unsubscribe: (() => void) | undefined;
+  #transcriptBytes = 0;
+  #saveFailed = false;
+
+  constructor(folder: string, record: SessionRecord, names: Namespace) {
+    this.folder = folder;
+    this.record = record;
+    this.names = names;
+    this.#session = new ArchivedSession(folder, record);
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get session(): HeldSession {
+    return this.#session;
+  }
+
+  get alive(): boolean {
+    return this.record.ended === undefined;
+  }
+
+  get storedBytes(): number {
+    return this.live
+      ? this.live.log.storedBytes + this.#transcriptBytes
+      : (this.record.ended?.storedBytes ?? 0);
+  }
+
+  hold(live: LiveSession, listener: EntryListener): void {
+    this.live = this.#session = live;
+    const sync = (): void => {
+      if (this.#sync()) listener.lifeChanged(this);
+      listener.changed();
+    };
+    this.#unsubscribe = live.subscribe((event) => (event === "output" ? listener.wrote(this) : sync()));
+    this.save();
+    listener.lifeChanged(this);
+    sync();
+  }
+
+  /** Notes a call, and who made it. */
+  use(reader: string): void {
+    this.usedAt = Date.now();
+    if (this.#readers.size < MAX_READERS) this.#readers.add(reader);
+  }
+
+  /** Sets the labels that are given. An empty one clears. Throws on a bad pattern, having changed nothing. */
+  label({ description, shell_prompt_regex: regex }: Labels): void {
+    if (regex !== undefined) {
+      this.live?.setPromptRegex(regex || undefined);
+      this.record.shellPromptRegex = regex || undefined;
+    }
+    if (description !== undefined) this.record.description = description || undefined;
+    if (regex !== undefined || description !== undefined) this.save();
+  }
+
+  moveTo(parent: Entry): void {
+    this.parent?.jobs.delete(this);
+    this.parent = parent;
+    parent.jobs.add(this);
+    if (this.record.job) this.record.job.sessionFolder = basename(parent.folder);
+    this.save();
+  }
+
+  /** Ends it, its jobs and all that they started. */
+  async close(cause: EndCause, options?: CloseOptions): Promise<CloseResult> {
+    const jobs = [...this.jobs];
+    for (const entry of [this, ...jobs]) if (entry.alive) entry.#closing ??= cause;
+    const own = await this.#session.close(options);
+    // The session has ended the jobs that it knew. These are left from a crash, or from an earlier use of the id.
+    const others = jobs.filter((job) => job.alive || job.record.trees.length > 0);
+    const results = [own, ...(await Promise.all(others.map((job) => job.close(cause, options))))];
+    const killed = results.flatMap((result) => result.killed);
+    const survivors = [
+      ...new Map(results.flatMap((result) => result.survivors).map((left) => [left.pid, left])).values(),
+    ];
+    // What was spared on purpose is no longer ours to end.
+    if (survivors.length === 0 || options?.keepDetached) this.record.trees = [];
+    this.save();
+    return { killed, survivors };
+  }
+
+  /** Lets go of an ended session's screen and variables. From now on it answers from disk. */
+  archive(): void {
+    const { live } = this;
+    if (!live) return;
+    live.log.close();
+    this.save();
+    const readers = [...this.#readers, NEWCOMER];
+    const unread = new Map(readers.map((reader) => [reader, unreadRanges(live, reader)]));
+    this.#session = new ArchivedSession(this.folder, this.record, unread);
+    this.#unsubscribe?.();
+    this.live = this.job = this.origin = this.#unsubscribe = undefined;
+  }
+
+  /** Counts the transcript files anew. */
+  measureTranscripts(): void {
+    const before = this.#transcriptBytes;
+    const bytes =
+      fileBytes(transcriptPath(this.folder, "text")) + fileBytes(transcriptPath(this.folder, "cast"));
+    this.#transcriptBytes = bytes;
+    if (this.record.ended && !this.live) this.record.ended.storedBytes += bytes - before;
+  }
+
+  /** Never throws: on a full disk the session goes on, and its readers are told. */
+  save(): void {
+    const { live, record } = this;
+    if (this.erased) return;
+    if (live) {
+      const { pid, cwd, host, shell, rows, cols, lastActivityAt, capabilities, exit } = live.info;
+      Object.assign(record, { pid, cwd, host, shell, rows, cols, lastActivityAt, capabilities });
+      if (record.recorded) record.lastCommand = live.commands.at(-1)?.text;
+      if (record.job) record.job.ready = this.job?.ready;
+      if (record.ended)
+        Object.assign(record.ended, { exit: this.job?.exit ?? exit, storedBytes: this.storedBytes });
+    }
+    try {
+      writeRecord(
+        this.folder,
+        record.recorded || !record.job ? record : { ...record, job: { ...record.job, command: "" } },
+      );
+      this.#saveFailed = false;
+    } catch (error) {
+      if (!this.#saveFailed)
+        live?.notify(
+          `This session's record cannot be stored (${messageOf(error).split(",")[0]}). It goes on, but a later daemon would not know it.`,
+        );
+      this.#saveFailed = true;
+    }
+  }
+
+  /** Brings the record up to date, writing only when it starts a terminal, ends or restarts. True for the last two. */
+  #sync(): boolean {
+    const { live, record } = this;
+    if (!live) return false;
+    const { alive, terminated } = live.info;
+    const turned = alive !== this.alive;
+    const opened =
+      alive && live.host.name === undefined && live.trees.at(-1)?.marker !== record.trees.at(-1)?.marker;
+    if (opened) record.trees = [...live.trees];
+    if (turned) {
+      const cause = this.#closing ?? (terminated ? "terminate" : "exit");
+      record.ended = alive ? undefined : { at: Date.now(), cause, storedBytes: 0 };
+      this.#closing = undefined;
+      if (!alive) live.log.flush();
+    }
+    if (turned || opened) this.save();
+    return turned;
+  }
+}
+
+/** The older ones are joined, prompts and all, so that what stays in memory is small. */
+function unreadRanges(live: LiveSession, reader: string): Range[] {
+  const ranges = live.unreadBytes(reader) > 0 ? live.unreadRanges(reader) : [];
+  const older = ranges.splice(0, Math.max(ranges.length - MAX_UNREAD_RANGES, 0));
+  const [first, last] = [older[0], older.at(-1)];
+  return first && last ? [{ from: first.from, to: last.to }, ...ranges] : ranges;
+}

@@ -1,0 +1,155 @@
+import { basename } from "node:path";
+import type { CallOptions, CloseResult, Result, StopOptions } from "@ptykeep/core";
+import { compilePattern, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
+import { type Job, type JobOptions, startJob } from "@ptykeep/jobs";
+import { ServiceError } from "../errors.js";
+import type { JobFacts, JobRequest, JobService } from "../table/context.js";
+import { toMs } from "../table/convert.js";
+import type { JobSummary } from "../table/results.js";
+import type { Entry } from "./entry.js";
+import { focus, lookUp, type Scope } from "./scope.js";
+import { describeJob, jobFacts, jobsOf, recent } from "./summaries.js";
+
+/** As many as can have run at once, by default. */
+const LISTED_ENDED_JOBS = 256;
+/** Of a job's command, what results and its record repeat. */
+const MAX_COMMAND_LENGTH = 1_000;
+
+function shorten(command: string): string {
+  if (command.length <= MAX_COMMAND_LENGTH) return command;
+  // Through a buffer, since a slice would keep the whole command in memory.
+  return `${Buffer.from(command.slice(0, MAX_COMMAND_LENGTH)).toString()}…`;
+}
+
+/** Jobs' ids, names and places among the live sessions. Their lives are `@ptykeep/jobs`'s. */
+export class Jobs implements JobService {
+  readonly #scope: Scope;
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  async start(request: JobRequest, options: CallOptions): Promise<Result & Partial<JobFacts>> {
+    const { caller } = this.#scope;
+    const parent = lookUp(this.#scope, request.session_id);
+    if (parent.record.job) {
+      throw new ServiceError(
+        "not_a_shell",
+        `"${parent.id}" is a job. Start jobs from its session, "${parent.record.job.session}".`,
+      );
+    }
+    if (!parent.alive || !parent.live) return parent.session.waitForOutput(options);
+    // Checked before anything is replaced.
+    if (request.ready_pattern !== undefined) compilePattern(request.ready_pattern);
+    const id = request.name ?? caller.names.freshId("job-");
+    const holder = this.#holderOf(id, request.replace === true);
+    if (holder) {
+      caller.names.reserved.add(id);
+      await this.#replace(holder, request).finally(() => caller.names.reserved.delete(id));
+    }
+    const entry = focus(this.#scope, await this.#launch(id, parent, request));
+    const result = await (entry.job as Job).waitUntilReady(options);
+    return { ...result, ...jobFacts(entry) };
+  }
+
+  async wait(id: string, options: CallOptions): Promise<Result & JobFacts> {
+    const entry = this.#find(id);
+    const result = await (entry.job?.wait(options) ?? archivedResult(entry, options));
+    return { ...result, ...jobFacts(entry) };
+  }
+
+  async stop(
+    id: string,
+    options: CallOptions & StopOptions,
+    signal?: string | number,
+  ): Promise<Result & CloseResult & JobFacts> {
+    const entry = this.#find(id);
+    const name = parseSignal(signal ?? "TERM");
+    const result = entry.job
+      ? await entry.job.stop({ ...options, signal: name })
+      : { ...(await entry.close("terminate", options)), ...(await archivedResult(entry, options)) };
+    return { ...result, ...jobFacts(entry) };
+  }
+
+  list(sessionId: string | undefined): Promise<JobSummary[]> {
+    const { caller, reader } = this.#scope;
+    const jobs =
+      sessionId === undefined
+        ? caller.names.listed().filter(({ record }) => record.job)
+        : jobsOf(lookUp(this.#scope, sessionId));
+    return Promise.all(recent(jobs, LISTED_ENDED_JOBS).map((job) => describeJob(job, reader)));
+  }
+
+  #find(id: string): Entry {
+    const entry = lookUp(this.#scope, id);
+    if (entry.record.job) return entry;
+    throw new ServiceError(
+      "invalid_argument",
+      `"${id}" is a session, not a job. Use wait_for_shell_prompt, interrupt or terminate on it, or list_sessions to see its jobs.`,
+    );
+  }
+
+  /** The live job that has to give up this name. */
+  #holderOf(id: string, replace: boolean): Entry | undefined {
+    const { names } = this.#scope.caller;
+    if (names.reserved.has(id))
+      throw new ServiceError("conflict", `A job "${id}" is starting. Choose another name, or call again.`);
+    const holder = names.find(id);
+    if (!holder?.alive) return undefined;
+    if (!holder.job) throw new ServiceError("conflict", `"${id}" is a live session. Choose another name.`);
+    if (!replace)
+      throw new ServiceError(
+        "conflict",
+        `A job "${id}" is running. Pass replace: true to stop it first, or choose another name.`,
+      );
+    return holder;
+  }
+
+  async #replace(holder: Entry, request: JobRequest): Promise<void> {
+    await holder.job?.stop({ reader: this.#scope.reader, graceMs: toMs(request.grace_s), maxOutputBytes: 1 });
+    if (holder.alive)
+      throw new ServiceError(
+        "conflict",
+        `The running job "${holder.id}" could not be stopped. Call stop_job to see what survives.`,
+      );
+  }
+
+  async #launch(id: string, parent: Entry, request: JobRequest): Promise<Entry> {
+    const { registry, caller } = this.#scope;
+    const { rows, cols } = parent.session.info;
+    const slot = registry.reserve(id, caller, { rows, cols, recorded: parent.record.recorded });
+    let job: Job;
+    try {
+      const options: JobOptions & { log: OutputLog } = {
+        command: request.command,
+        name: id,
+        cwd: request.cwd,
+        env: request.env,
+        timeoutMs: toMs(request.timeout_s),
+        graceMs: toMs(request.grace_s),
+        readyPattern: request.ready_pattern,
+        readyPort: request.ready_port,
+        log: slot.log,
+      };
+      job = await startJob(parent.session, options);
+    } catch (error) {
+      registry.release(slot);
+      throw error;
+    }
+    const facts = {
+      job: { session: parent.id, sessionFolder: basename(parent.folder), command: shorten(request.command) },
+    };
+    const entry = registry.fill(slot, job.session as LiveSession, facts, { job, parent });
+    // Its exit may be settled a moment after its terminal's.
+    void job.ended.then(() => {
+      entry.save();
+      registry.changed();
+    });
+    return entry;
+  }
+}
+
+/** Waiting for a job that has ended is a success, however long ago that was. */
+async function archivedResult(entry: Entry, options: CallOptions): Promise<Result> {
+  return { ...(await entry.session.waitForOutput(options)), outcome: "success" };
+}

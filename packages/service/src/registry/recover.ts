@@ -1,0 +1,61 @@
+import { lstatSync } from "node:fs";
+import { basename } from "node:path";
+import {
+  fileBytes,
+  listFolder,
+  logFolder,
+  readRecord,
+  removePath,
+  sessionsFolder,
+} from "../state/records.js";
+import { Entry } from "./entry.js";
+import type { Namespace } from "./namespace.js";
+
+function changedAt(path: string): number {
+  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** The record of a live session is written rarely, so its log knows better how far it got. */
+function markLost(entry: Entry): void {
+  const { record } = entry;
+  const files = listFolder(logFolder(entry.folder));
+  const storedBytes = files.reduce((sum, file) => sum + fileBytes(file), 0);
+  record.ended = { at: Date.now(), cause: "daemon_lost", exit: { exitReason: "lost" }, storedBytes };
+  record.lastActivityAt = Math.round(Math.max(record.lastActivityAt, ...files.map(changedAt)));
+  const { commands } = entry.session;
+  record.lastCommand = commands.at(-1)?.text;
+  record.cwd = commands.findLast(({ cwd }) => cwd !== undefined)?.cwd ?? record.cwd;
+  entry.save();
+}
+
+export interface RecoverOptions {
+  home: string;
+  names: Namespace;
+  retentionMs: number;
+  fault(error: unknown): void;
+}
+
+/** What earlier daemons stored, oldest first. A session that has no ending was lost. */
+export function recoverEntries({ home, names, retentionMs, fault }: RecoverOptions): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const folder of listFolder(sessionsFolder(home))) {
+    try {
+      const record = readRecord(folder);
+      if (!record) {
+        // Damaged, or a later release's: not ours to read, but it expires like the rest.
+        if (retentionMs > 0 && Date.now() - changedAt(folder) > retentionMs) removePath(folder);
+        continue;
+      }
+      const entry = new Entry(folder, record, names);
+      entries.set(basename(folder), entry);
+      if (entry.alive) markLost(entry);
+    } catch (error) {
+      fault(error);
+    }
+  }
+  for (const entry of entries.values()) {
+    entry.parent = entries.get(entry.record.job?.sessionFolder ?? "");
+    entry.parent?.jobs.add(entry);
+  }
+  return [...entries.values()].sort((a, b) => a.record.startedAt - b.record.startedAt);
+}

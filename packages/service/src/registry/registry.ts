@@ -1,0 +1,262 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { CloseResult, Size } from "@ptykeep/core";
+import { announceTreeEnded, endTrees, type LiveSession, localHost, OutputLog } from "@ptykeep/core/internal";
+import type { Job } from "@ptykeep/jobs";
+import type { DaemonLog } from "../daemon/log.js";
+import { ServiceError } from "../errors.js";
+import { type Limits, loadLimits } from "../state/limits.js";
+import {
+  logFolder,
+  makeSessionFolder,
+  RECORD_VERSION,
+  removePath,
+  type SessionRecord,
+  sessionsFolder,
+} from "../state/records.js";
+import type { Caller } from "./caller.js";
+import { Entry, type EntryListener } from "./entry.js";
+import { IdleSessions } from "./idle.js";
+import { Namespace } from "./namespace.js";
+import { recoverEntries } from "./recover.js";
+import { Retention } from "./retention.js";
+
+/** A place among the live sessions, and somewhere for its output, held while a terminal starts. */
+export interface Slot {
+  id: string;
+  caller: Caller;
+  folder: string;
+  log: OutputLog;
+  recorded: boolean;
+}
+
+type Facts = Pick<SessionRecord, "description" | "shellPromptRegex" | "program" | "job">;
+
+/** Every session and job that the daemon knows of. */
+export class Registry {
+  readonly shared = new Namespace();
+  readonly limits: Limits;
+  readonly live = new Set<Entry>();
+  readonly retention: Retention;
+  /** Told after anything that a list shows has changed. */
+  readonly listeners = new Set<() => void>();
+  readonly #ended = new Set<Entry>();
+  readonly #slots = new Set<Slot>();
+  readonly #home: string;
+  readonly #log: DaemonLog;
+  readonly #idle: IdleSessions;
+  readonly #fault = (error: unknown): void => this.#log.fault("registry", error);
+  #stopping = false;
+
+  readonly #listener: EntryListener = {
+    lifeChanged: (entry) => this.#shelve(entry),
+    changed: () => this.changed(),
+    wrote: (entry) => this.retention.wrote(entry),
+  };
+
+  constructor({ home, log, limits }: { home: string; log: DaemonLog; limits: Limits }) {
+    this.#home = home;
+    this.#log = log;
+    this.limits = limits;
+    this.#idle = new IdleSessions(this.live, limits, this.#fault);
+    this.retention = new Retention({
+      live: this.live,
+      ended: this.#ended,
+      limits,
+      erase: (entry) => this.erase(entry),
+      fault: this.#fault,
+    });
+    const stored = recoverEntries({
+      home,
+      names: this.shared,
+      retentionMs: limits.retention_s * 1000,
+      fault: this.#fault,
+    });
+    for (const entry of stored) this.shared.add(entry.record.alias ?? entry.id, entry);
+    stored.sort((a, b) => (a.record.ended?.at ?? 0) - (b.record.ended?.at ?? 0));
+    for (const entry of stored) this.#ended.add(entry);
+    this.retention.tidy();
+  }
+
+  get busy(): boolean {
+    return this.live.size + this.#slots.size > 0;
+  }
+
+  changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+
+  /** Throws unless one more session may be alive. Reads the settings anew: raising a limit costs no session. */
+  checkRoom(): void {
+    if (this.#stopping)
+      throw new ServiceError("disconnected", "The daemon is stopping. Call again, and a new one starts.");
+    Object.assign(this.limits, loadLimits(this.#home, process.env));
+    const limit = this.limits.max_sessions;
+    if (this.live.size + this.#slots.size < limit) return;
+    throw new ServiceError(
+      "limit",
+      `The limit of ${limit} live sessions and jobs (max_sessions) is reached. End one with terminate or stop_job, or raise it in ${join(this.#home, "settings.json")}.`,
+    );
+  }
+
+  /** Follow it with `fill` or `release`. */
+  reserve(id: string, caller: Caller, options: Size & { recorded: boolean }): Slot {
+    this.checkRoom();
+    const { rows, cols, recorded } = options;
+    const stamp = new Date().toISOString().replace(/[-:]|\..*/g, "");
+    const folder = join(sessionsFolder(this.#home), `${id}-${stamp}-${randomBytes(3).toString("hex")}`);
+    try {
+      makeSessionFolder(folder);
+    } catch {
+      // The log and the record each tell the session's readers.
+    }
+    const maxBytes = Math.min(this.limits.max_session_storage_bytes, this.limits.max_storage_bytes);
+    const log = OutputLog.create({ folder: recorded ? logFolder(folder) : undefined, maxBytes, rows, cols });
+    const slot = { id, caller, folder, log, recorded };
+    this.#slots.add(slot);
+    caller.names.reserved.add(id);
+    return slot;
+  }
+
+  release(slot: Slot): void {
+    this.#vacate(slot);
+    slot.log.erase();
+    this.#remove(slot.folder);
+    this.changed();
+  }
+
+  fill(slot: Slot, live: LiveSession, facts: Facts, job?: { job: Job; parent: Entry }): Entry {
+    const { id, caller, folder, recorded } = slot;
+    const { rows, cols, capabilities, startedAt, lastActivityAt } = live.info;
+    const alias = caller.names === this.shared ? undefined : this.shared.freshId("private-");
+    const record: SessionRecord = {
+      version: RECORD_VERSION,
+      id,
+      alias,
+      owner: caller.owner,
+      ...facts,
+      rows,
+      cols,
+      capabilities,
+      recorded,
+      startedAt,
+      lastActivityAt,
+      trees: [],
+    };
+    const entry = new Entry(folder, record, caller.names);
+    entry.job = job?.job;
+    entry.parent = job?.parent;
+    entry.parent?.jobs.add(entry);
+    caller.names.add(id, entry);
+    if (alias) this.shared.add(alias, entry);
+    this.#vacate(slot);
+    entry.hold(live, this.#listener);
+    return entry;
+  }
+
+  /** Forgets an ended entry, and all that is stored of it. */
+  erase(entry: Entry): void {
+    entry.live?.log.erase();
+    entry.erased = true;
+    entry.archive();
+    this.#ended.delete(entry);
+    this.live.delete(entry);
+    entry.names.remove(entry.id, entry);
+    if (entry.record.alias) this.shared.remove(entry.record.alias, entry);
+    entry.parent?.jobs.delete(entry);
+    for (const job of entry.jobs) job.parent = undefined;
+    this.#remove(entry.folder);
+    this.changed();
+  }
+
+  /** Ends the sessions that were a client's own. */
+  async leave(caller: Caller): Promise<void> {
+    caller.connected = false;
+    await Promise.all(
+      [...caller.bound].map(async (entry) => {
+        caller.bound.delete(entry);
+        if (entry.erased) return;
+        await entry.close("client_left", { keepDetached: !entry.throwaway }).catch(this.#fault);
+        if (entry.throwaway) for (const gone of [...entry.jobs, entry]) this.erase(gone);
+      }),
+    );
+  }
+
+  /** After the state folder was deleted: stores the live records again, and forgets what was only there. */
+  restore(): void {
+    for (const entry of [...this.live, ...this.#ended]) {
+      if (existsSync(entry.folder)) continue;
+      if (entry.live) entry.save();
+      else this.erase(entry);
+    }
+  }
+
+  /** Before an exit that nobody asked for: what an exited shell detached runs on, as it would after any terminal. */
+  spareLeftovers(): void {
+    for (const entry of this.#ended) {
+      for (const { marker } of entry.record.trees) announceTreeEnded(marker);
+    }
+  }
+
+  /** Ends every session, and what ended or lost ones left running. */
+  async stop(): Promise<CloseResult> {
+    this.#stopping = true;
+    const all = [...this.live, ...this.#ended];
+    const stored = all.filter((entry) => !entry.live && entry.record.trees.length > 0);
+    const held = all.filter(
+      (entry) => entry.live && (entry.alive || entry.record.trees.length > 0 || entry.jobs.size > 0),
+    );
+    const closings = held
+      .filter((entry) => !(entry.parent && held.includes(entry.parent)))
+      .map((entry) => entry.close("daemon_stop"));
+    const results = await Promise.allSettled([...closings, this.#sweep(stored)]);
+    for (const entry of all) entry.live?.log.flush();
+    const done = results.flatMap((result) => {
+      if (result.status === "rejected") this.#fault(result.reason);
+      return result.status === "fulfilled" ? [result.value] : [];
+    });
+    return {
+      killed: done.flatMap(({ killed }) => killed),
+      survivors: done.flatMap(({ survivors }) => survivors),
+    };
+  }
+
+  /** One look at the processes, however many sessions there were. */
+  async #sweep(entries: Entry[]): Promise<CloseResult> {
+    if (entries.length === 0) return { killed: [], survivors: [] };
+    const result = await endTrees(
+      localHost(),
+      entries.flatMap(({ record }) => record.trees),
+    );
+    for (const entry of result.survivors.length === 0 ? entries : []) {
+      entry.record.trees = [];
+      entry.save();
+    }
+    return result;
+  }
+
+  #vacate(slot: Slot): void {
+    this.#slots.delete(slot);
+    slot.caller.names.reserved.delete(slot.id);
+  }
+
+  #shelve(entry: Entry): void {
+    (entry.alive ? this.#ended : this.live).delete(entry);
+    (entry.alive ? this.live : this.#ended).add(entry);
+    const kind = entry.job ? "job" : "session";
+    this.#log.write(
+      `${kind} ${entry.id} ${entry.alive ? "started" : `ended (${entry.record.ended?.cause})`}`,
+    );
+    this.#idle.schedule();
+    this.retention.tidySoon();
+  }
+
+  #remove(folder: string): void {
+    try {
+      removePath(folder);
+    } catch (error) {
+      this.#fault(error);
+    }
+  }
+}

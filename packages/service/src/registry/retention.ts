@@ -1,0 +1,139 @@
+import { Alarm } from "../daemon/alarm.js";
+import type { Limits } from "../state/limits.js";
+import { logFolder, removePath, transcriptPath } from "../state/records.js";
+import type { Entry } from "./entry.js";
+
+/** Logs write a moment after their output, so the last of it is counted this much later. */
+const RECOUNT_MS = 250;
+
+export interface Shelves {
+  live: ReadonlySet<Entry>;
+  /** In the order in which they ended. */
+  ended: ReadonlySet<Entry>;
+  limits: Limits;
+  erase(entry: Entry): void;
+  fault(error: unknown): void;
+}
+
+/** Keeps what is held of ended sessions, and all stored output, within their limits. */
+export class Retention {
+  readonly #shelves: Shelves;
+  readonly #expiry = new Alarm(() => this.tidy());
+  readonly #counted = new WeakMap<Entry, number>();
+  #total = 0;
+  #tidying: NodeJS.Immediate | undefined;
+  #recount: NodeJS.Timeout | undefined;
+  readonly #written = new Set<Entry>();
+
+  constructor(shelves: Shelves) {
+    this.#shelves = shelves;
+  }
+
+  /** Cheap enough to call for every chunk of output. */
+  wrote(entry: Entry): void {
+    this.#count(entry);
+    this.#written.add(entry);
+    this.#recount ??= setTimeout(() => {
+      this.#recount = undefined;
+      for (const written of this.#written) this.#count(written);
+      this.#written.clear();
+    }, RECOUNT_MS).unref();
+  }
+
+  /** Later, so that a session is never archived from inside its own event. */
+  tidySoon(): void {
+    this.#tidying ??= setImmediate(() => {
+      this.#tidying = undefined;
+      this.tidy();
+    });
+  }
+
+  tidy(): void {
+    try {
+      this.#expire();
+      this.#archive();
+      this.#makeRoom();
+    } catch (error) {
+      this.#shelves.fault(error);
+    }
+  }
+
+  #count(entry: Entry): void {
+    const bytes = entry.storedBytes;
+    this.#total += bytes - (this.#counted.get(entry) ?? 0);
+    this.#counted.set(entry, bytes);
+    if (this.#total > this.#shelves.limits.max_storage_bytes) this.tidySoon();
+  }
+
+  #expire(): void {
+    const { ended, limits } = this.#shelves;
+    this.#expiry.clear();
+    for (const entry of ended) {
+      if (hasLiveJob(entry)) continue;
+      const expiresAt =
+        limits.retention_s > 0 ? (entry.record.ended?.at ?? 0) + limits.retention_s * 1000 : Infinity;
+      if (expiresAt > Date.now() && ended.size <= limits.max_ended_sessions) {
+        this.#expiry.set(expiresAt);
+        return;
+      }
+      this.#shelves.erase(entry);
+    }
+  }
+
+  #archive(): void {
+    const held = [...this.#shelves.ended].filter((entry) => entry.live && !hasLiveJob(entry));
+    // A shell that exited by itself is the one that someone may yet restart.
+    const restartable = (entry: Entry): number => Number(!entry.job && entry.record.ended?.cause === "exit");
+    const excess = Math.max(held.length - this.#shelves.limits.max_ended_in_memory, 0);
+    for (const entry of held.sort((a, b) => restartable(a) - restartable(b)).slice(0, excess))
+      entry.archive();
+  }
+
+  /** Ended sessions give way first, oldest first, and then the oldest output of the largest live ones. */
+  #makeRoom(): void {
+    const { live, ended, limits } = this.#shelves;
+    this.#total = 0;
+    for (const entry of [...ended, ...live]) {
+      this.#counted.set(entry, entry.storedBytes);
+      this.#total += entry.storedBytes;
+    }
+    const shrink = (entry: Entry, drop: () => void): boolean => {
+      const before = entry.storedBytes;
+      drop();
+      this.#counted.set(entry, entry.storedBytes);
+      this.#total -= before - entry.storedBytes;
+      return entry.storedBytes < before;
+    };
+    const over = (): boolean => this.#total > limits.max_storage_bytes;
+    for (const entry of ended) {
+      if (!over()) return;
+      while (over() && shrink(entry, () => dropOldest(entry)));
+    }
+    for (const candidates = [...live]; over() && candidates.length > 0; ) {
+      const largest = candidates.sort((a, b) => b.storedBytes - a.storedBytes)[0] as Entry;
+      if (!shrink(largest, () => dropOldest(largest))) candidates.shift();
+    }
+  }
+}
+
+function hasLiveJob(entry: Entry): boolean {
+  return [...entry.jobs].some((job) => job.alive);
+}
+
+/** Transcript files go first, since they are copies. */
+function dropOldest(entry: Entry): void {
+  const before = entry.storedBytes;
+  if (before === 0) return;
+  removePath(transcriptPath(entry.folder, "text"));
+  removePath(transcriptPath(entry.folder, "cast"));
+  entry.measureTranscripts();
+  if (entry.storedBytes < before) return;
+  if (entry.live) {
+    while (entry.live.log.dropOldest() && entry.storedBytes === before);
+  } else if (entry.record.ended) {
+    removePath(logFolder(entry.folder));
+    entry.record.outputDropped = true;
+    entry.record.ended.storedBytes = 0;
+    entry.save();
+  }
+}

@@ -1,0 +1,108 @@
+import type { Exit, Status } from "@ptykeep/core";
+import type { JobFacts } from "../table/context.js";
+import { toWire } from "../table/convert.js";
+import type { ExitFields, JobSummary, SessionSummary, StateFields } from "../table/results.js";
+import { endedStatus, wasTerminated } from "./endings.js";
+import type { Entry } from "./entry.js";
+import type { Namespace } from "./namespace.js";
+
+// A model reads these lists, so they hold only the endings that it may still be looking for. Older ids still answer.
+const LISTED_ENDED_SESSIONS = 20;
+const LISTED_ENDED_JOBS = 10;
+const LISTED_FOR_MS = 24 * 60 * 60 * 1000;
+
+/** Those that are alive, or have a job that is, and the last `count` of the others. */
+export function recent(entries: Entry[], count: number, sinceMs = Infinity): Entry[] {
+  const active = (entry: Entry): boolean => entry.alive || [...entry.jobs].some((job) => job.alive);
+  const endedAt = (entry: Entry): number => entry.record.ended?.at ?? 0;
+  const ended = entries.filter((entry) => !active(entry) && Date.now() - endedAt(entry) < sinceMs);
+  const kept = new Set(ended.sort((a, b) => endedAt(b) - endedAt(a)).slice(0, count));
+  return entries.filter((entry) => active(entry) || kept.has(entry));
+}
+
+export function stateFields({
+  terminalState,
+  stateReason,
+  waitingForInput,
+  foreground,
+}: Status): StateFields {
+  return toWire({ terminalState, stateReason, waitingForInput, foreground });
+}
+
+export async function stateOf(entry: Entry): Promise<StateFields> {
+  if (!entry.alive) return stateFields(endedStatus(entry.record));
+  // One session that cannot be asked must not fail a list of them all.
+  const unknown: Status = { terminalState: "unknown", stateReason: "its state could not be read" };
+  return stateFields(await entry.session.status().catch(() => unknown));
+}
+
+export function exitOf(entry: Entry): ExitFields {
+  const exit: Partial<Exit> = entry.job?.exit ?? entry.session.info.exit ?? {};
+  return { exit_code: exit.exitCode, exit_reason: exit.exitReason, signal: exit.signal };
+}
+
+/** The jobs whose ids still mean them. */
+export function jobsOf(entry: Entry): Entry[] {
+  return [...entry.jobs]
+    .filter((job) => job.names.find(job.id) === job)
+    .sort((a, b) => a.record.startedAt - b.record.startedAt);
+}
+
+export function jobFacts({ record, job, alive }: Entry): JobFacts {
+  return {
+    job_id: record.id,
+    session_id: record.job?.session ?? "",
+    command: record.job?.command ?? "",
+    pid: job?.pid ?? record.pid,
+    started_at: new Date(record.startedAt).toISOString(),
+    status: job?.status ?? (alive ? "running" : "exited"),
+    ready: job?.ready ?? record.job?.ready,
+  };
+}
+
+export async function describeJob(entry: Entry, reader: string): Promise<JobSummary> {
+  const state = await stateOf(entry);
+  return { ...jobFacts(entry), ...state, ...exitOf(entry), unread_bytes: entry.session.unreadBytes(reader) };
+}
+
+export async function describeSession(entry: Entry, reader: string): Promise<SessionSummary> {
+  const [state, jobs] = await Promise.all([
+    stateOf(entry),
+    Promise.all(recent(jobsOf(entry), LISTED_ENDED_JOBS).map((job) => describeJob(job, reader))),
+  ]);
+  const { record, session, alive } = entry;
+  const { cwd, host, pid, shell, rows, cols, lastActivityAt } = session.info;
+  const last = entry.live?.commands.at(-1);
+  const running = alive ? (record.job?.command ?? (last?.exitReason ? undefined : last?.text)) : undefined;
+  return {
+    session_id: record.id,
+    alive,
+    terminated: wasTerminated(record),
+    description: record.description,
+    cwd,
+    host,
+    pid,
+    shell,
+    program: record.program,
+    rows,
+    cols,
+    started_at: new Date(record.startedAt).toISOString(),
+    last_activity_at: new Date(lastActivityAt).toISOString(),
+    shell_prompt_regex: record.shellPromptRegex,
+    ...state,
+    owner: record.owner,
+    last_command: record.job?.command ?? last?.text ?? record.lastCommand,
+    app_active: running !== undefined,
+    active_command: running,
+    unread_bytes: session.unreadBytes(reader),
+    jobs,
+    ...exitOf(entry),
+  };
+}
+
+export function listSessions(names: Namespace, reader: string): Promise<SessionSummary[]> {
+  const sessions = names.listed().filter(({ record }) => !record.job);
+  return Promise.all(
+    recent(sessions, LISTED_ENDED_SESSIONS, LISTED_FOR_MS).map((entry) => describeSession(entry, reader)),
+  );
+}

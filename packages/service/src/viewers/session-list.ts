@@ -1,0 +1,44 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { OpenRequest } from "../daemon/request.js";
+import type { Caller } from "../registry/caller.js";
+import type { Entry } from "../registry/entry.js";
+import type { Registry } from "../registry/registry.js";
+import { listSessions } from "../registry/summaries.js";
+import type { SessionsEvent } from "../wire/protocol.js";
+import { Latch } from "./latch.js";
+
+/** The least time between two lists: prompt for a person, and cheap beside an agent's burst of commands. */
+const LIST_INTERVAL_MS = 100;
+
+/** Sends the list of sessions now and after each change. Ends only by being cancelled. */
+export async function watchSessionList(
+  registry: Registry,
+  caller: Caller,
+  request: OpenRequest,
+): Promise<never> {
+  const latch = new Latch();
+  const watched = new Map<Entry, () => void>();
+  registry.listeners.add(latch.raise);
+  request.signal.addEventListener("abort", latch.raise);
+  try {
+    for (let last = ""; ; await latch.wait()) {
+      request.signal.throwIfAborted();
+      for (const [entry, stop] of watched) if (!entry.alive && watched.delete(entry)) stop();
+      for (const entry of registry.live) {
+        if (entry.names === caller.names && !watched.has(entry))
+          watched.set(entry, entry.session.watchStatus(latch.raise));
+      }
+      const event: SessionsEvent = {
+        type: "sessions",
+        sessions: await listSessions(caller.names, caller.name),
+      };
+      const text = JSON.stringify(event);
+      if (text !== last) await request.emit(event);
+      last = text;
+      await delay(LIST_INTERVAL_MS, undefined, { signal: request.signal });
+    }
+  } finally {
+    registry.listeners.delete(latch.raise);
+    for (const stop of watched.values()) stop();
+  }
+}

@@ -1,0 +1,184 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { OutputLog } from "@ptykeep/core/internal";
+import { z } from "zod";
+import type { OpenRequest } from "../daemon/request.js";
+import { ServiceError } from "../errors.js";
+import { wasTerminated } from "../registry/endings.js";
+import type { Entry } from "../registry/entry.js";
+import type { HeldSession } from "../registry/held-session.js";
+import { exitOf, stateFields, stateOf } from "../registry/summaries.js";
+import { id } from "../table/arguments.js";
+import type { StateFields } from "../table/results.js";
+import type { WireResult } from "../table/types.js";
+import type { ViewEvent, ViewRequest } from "../wire/protocol.js";
+import { type Format, rawFormat, textFormat } from "./formats.js";
+import { Latch } from "./latch.js";
+
+/** One event's worth. It bounds both a viewer's memory and how long it holds the event loop. */
+const CHUNK_BYTES = 64 * 1024;
+/** A terminal this far behind is better off with the present screen than with the way there. */
+const MAX_LAG_BYTES = 4 * 1024 * 1024;
+/** Changes of status and size that wait behind output. A viewer further behind misses the oldest. */
+const MAX_WAITING_CHANGES = 32;
+
+export const VIEW_CALL = {
+  name: "watch/terminal",
+  args: z.strictObject({
+    session_id: id,
+    format: z.enum(["raw", "text"]).optional(),
+    offset: z.int().min(0).optional(),
+  }),
+};
+
+/** Follows one session for one request. Its whole state is an offset in the log. */
+export class TerminalViewer {
+  readonly #entry: Entry;
+  readonly #session: HeldSession;
+  readonly #log: OutputLog;
+  readonly #request: OpenRequest;
+  readonly #raw: boolean;
+  readonly #latch = new Latch();
+  /** Each is sent after the output that came before it. */
+  readonly #changes: { at: number; event: ViewEvent }[] = [];
+  /** What was stored before the viewer came was asked for, and does not count as lag. */
+  readonly #joinedAt: number;
+  #format: Format;
+  #offset: number;
+  #paintFirst: boolean;
+  #lastStatus = "";
+
+  constructor(entry: Entry, { format, offset }: ViewRequest, request: OpenRequest) {
+    this.#entry = entry;
+    this.#session = entry.session;
+    this.#log = entry.session.log;
+    this.#request = request;
+    this.#raw = format !== "text";
+    this.#joinedAt = this.#log.end;
+    if (offset !== undefined && offset > this.#joinedAt && entry.live) {
+      throw new ServiceError(
+        "invalid_argument",
+        `The offset ${offset} is past the end of "${entry.id}" (${this.#joinedAt}): the id may have been used again. Leave the offset out.`,
+      );
+    }
+    this.#offset = Math.min(offset ?? Infinity, this.#joinedAt);
+    this.#paintFirst = this.#raw && offset === undefined;
+    this.#format = this.#newFormat();
+  }
+
+  async follow(): Promise<WireResult> {
+    const entry = this.#entry;
+    const stops = [
+      this.#session.subscribe((event) => {
+        if (event === "resize") this.#note({ type: "resize", ...this.#size() });
+        this.#latch.raise();
+      }),
+      this.#session.watchStatus((status) => this.#note({ type: "status", ...stateFields(status) })),
+    ];
+    this.#request.signal.addEventListener("abort", this.#latch.raise);
+    entry.viewers++;
+    try {
+      if (this.#paintFirst) await this.#paint();
+      await this.#sendChange({ type: "status", ...(await stateOf(entry)) });
+      while (await this.#step()) await nextTurn();
+      const state: StateFields = await stateOf(entry);
+      const terminated = wasTerminated(entry.record);
+      await this.#sendChange({ type: "status", ...state });
+      await this.#send({ type: "end", terminated, ...exitOf(entry) });
+      return { outcome: terminated ? "terminated" : "eof", ...state, ...exitOf(entry) };
+    } finally {
+      for (const stop of stops) stop();
+      entry.viewers--;
+      entry.usedAt = Date.now();
+    }
+  }
+
+  /** Sends one thing, or sleeps until there may be one. False once all has been sent of an ended session. */
+  async #step(): Promise<boolean> {
+    this.#request.signal.throwIfAborted();
+    const log = this.#log;
+    const [change] = this.#changes;
+    if (change && change.at <= this.#offset) {
+      this.#changes.shift();
+      await this.#sendChange(change.event);
+      return true;
+    }
+    const lagging = this.#raw && log.end - Math.max(this.#offset, this.#joinedAt) > MAX_LAG_BYTES;
+    const limit = change?.at ?? log.end;
+    const { data, from } = log.read(
+      lagging ? log.end : this.#offset,
+      Math.min(CHUNK_BYTES, Math.max(limit - this.#offset, 1)),
+    );
+    if (from > this.#offset) {
+      await this.#skipTo(this.#raw ? log.end : from);
+      return true;
+    }
+    const ended = !this.#entry.alive;
+    const atLimit = from + data.length >= limit;
+    // An unfinished line is given up when it is a question, or nothing more can follow it.
+    const last = atLimit && (change ? isRest(change.event) && !this.#raw : ended);
+    const usable = last ? data.length : this.#format.usable(data) || (atLimit ? 0 : data.length);
+    if (usable > 0) {
+      this.#offset += usable;
+      const text = this.#format.convert(data.subarray(0, usable), last);
+      if (text !== "") await this.#send({ type: "output", data: text, offset: this.#offset });
+    } else if (change) change.at = this.#offset;
+    else if (ended) return false;
+    else await this.#latch.wait();
+    return true;
+  }
+
+  async #skipTo(offset: number): Promise<void> {
+    const dropped = offset - this.#offset;
+    this.#offset = offset;
+    this.#format = this.#newFormat();
+    // Not awaited, so that the screen that follows is of this same offset.
+    const room = this.#send({ type: "gap", dropped_bytes: dropped, offset });
+    await (this.#raw ? this.#paint() : room);
+  }
+
+  #paint(): Promise<void> | undefined {
+    const { data, offset } = this.#session.paint();
+    this.#offset = offset;
+    // The painted size is the present one, which an earlier resize would undo.
+    this.#changes.splice(0, Infinity, ...this.#changes.filter(({ event }) => event.type !== "resize"));
+    return this.#send({ type: "screen", data, offset, ...this.#size() });
+  }
+
+  #note(event: ViewEvent): void {
+    if (this.#changes.push({ at: this.#log.end, event }) > MAX_WAITING_CHANGES) {
+      const oldest = this.#changes.findIndex((change) => change.event.type === event.type);
+      this.#changes.splice(oldest === MAX_WAITING_CHANGES ? 0 : oldest, 1);
+    }
+    this.#latch.raise();
+  }
+
+  #sendChange(event: ViewEvent): Promise<void> | undefined {
+    if (event.type === "status") {
+      const status = JSON.stringify(event);
+      if (status === this.#lastStatus) return undefined;
+      this.#lastStatus = status;
+    }
+    return this.#send(event);
+  }
+
+  #send(event: ViewEvent): Promise<void> | undefined {
+    return this.#request.emit(event);
+  }
+
+  #size(): { rows: number; cols: number } {
+    const { rows, cols } = this.#session.info;
+    return { rows, cols };
+  }
+
+  #newFormat(): Format {
+    return this.#raw ? rawFormat() : textFormat(this.#size());
+  }
+}
+
+/** Whether the program has stopped writing: it waits for input, is back at its prompt, or has ended. */
+function isRest(event: ViewEvent): boolean {
+  return (
+    event.type === "status" &&
+    (event.waiting_for_input === true || event.terminal_state === "ready" || event.terminal_state === null)
+  );
+}
