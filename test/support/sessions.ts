@@ -1,0 +1,79 @@
+// One suite of behaviour, run on this machine and over SSH.
+import { localHost, openSession } from "@ptykeep/core";
+import { SshPool, sshHost } from "@ptykeep/ssh";
+import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
+import { findProgram, hasProgram } from "./programs.js";
+import { scratchDir } from "./scratch.js";
+import { startSshd } from "./sshd.js";
+
+export const BOURNE = ["bash", "zsh", "dash", "busybox", "ksh", "mksh"];
+export const FISH = ["fish", "fish4"];
+export const ALL_SHELLS = [...BOURNE, ...FISH];
+/** One of each dialect. */
+export const MAIN_SHELLS = ["bash", "zsh", "fish", "dash"];
+
+/** Where these exist, fish does not start generating completions in the background. */
+const FISH_FOLDERS = {
+  ".local/share/fish/generated_completions/.keep": "",
+  ".cache/fish/generated_completions/.keep": "",
+};
+
+export function scratchHome(files = {}) {
+  return scratchDir({ ...FISH_FOLDERS, ...files });
+}
+
+/** Opens a session whose HOME and cwd are a new folder that holds `files`. It closes with the test. */
+export async function openOn(host, { files, home = scratchHome(files), env, ...options } = {}) {
+  const session = await openSession({
+    host,
+    cwd: home,
+    env: { HOME: home, PATH: process.env.PATH, ...env },
+    ...options,
+  });
+  onTestFinished(() => session.close({ graceMs: 200 }));
+  return Object.assign(session, { home });
+}
+
+export function openLocal(options) {
+  return openOn(localHost({ env: { LANG: "C.UTF-8" } }), options);
+}
+
+/** Calls `define({ open, remote })` for each kind of host. */
+export function onEachHost(define) {
+  describe("locally", () => define({ open: openLocal, remote: false }));
+  describe.skipIf(!hasProgram("sshd"))("over SSH", () => {
+    const pool = new SshPool();
+    let server: Awaited<ReturnType<typeof startSshd>>;
+    beforeAll(async () => {
+      server = await startSshd();
+    });
+    afterAll(async () => {
+      await pool.close();
+      await server.stop();
+    });
+    const host = () =>
+      sshHost({
+        host: server.alias,
+        sshConfig: server.sshConfig,
+        env: { HOME: server.folder, PATH: process.env.PATH },
+        pool,
+      });
+    define({ open: (options) => openOn(host(), options), remote: true });
+  });
+}
+
+/** Calls `define({ open, remote, shell, fish })` for each of these shells on each kind of host. */
+export function inEachShell(shells, define) {
+  onEachHost(({ open, remote }) => {
+    for (const shell of shells) {
+      describe.skipIf(!hasProgram(shell))(shell, () =>
+        define({
+          remote,
+          shell,
+          fish: FISH.includes(shell),
+          open: (options) => open({ shell: findProgram(shell), ...options }),
+        }),
+      );
+    }
+  });
+}
