@@ -20,6 +20,10 @@ export interface SshdOptions {
   alias?: string;
   /** The login shell, by name or path. Default bash. */
   shell?: string;
+  /** What /bin/sh is on the server, by name. Needs `canUsePasswords()`. */
+  sh?: string;
+  /** Default `127.0.0.1`. */
+  address?: "127.0.0.1" | "::1";
   /** Runs in place of every shell and command, as on a device. */
   forceCommand?: string;
   /** Files for the remote HOME. One that starts with `#!` is executable. */
@@ -77,7 +81,7 @@ export function makeKey(path: string, { type = "ed25519", passphrase = "", forma
 }
 
 export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
-  const { alias = "testhost", hostKeyTypes = ["ed25519"] } = options;
+  const { alias = "testhost", address = "127.0.0.1", hostKeyTypes = ["ed25519"] } = options;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "ptykeep-sshd-")));
   const at = (name: string): string => join(folder, name);
   const user = userInfo().username;
@@ -88,13 +92,13 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
   write(at("sshd_config"), serverConfig(folder, options));
 
   let log = "";
-  const { server, port } = await listen(serverCommand(folder, options), (text) => {
+  const { server, port } = await listen(serverCommand(folder, options), address, (text) => {
     log += text;
   });
-  write(at("known_hosts"), `[127.0.0.1]:${port} ${hostKeys[0]}\n`);
+  write(at("known_hosts"), `[${address}]:${port} ${hostKeys[0]}\n`);
   write(
     at("ssh_config"),
-    `Host ${alias}\n  HostName 127.0.0.1\n  Port ${port}\n  User ${user}\n` +
+    `Host ${alias}\n  HostName ${address}\n  Port ${port}\n  User ${user}\n` +
       `Host *\n  IdentityFile ${at("id")}\n  UserKnownHostsFile ${at("known_hosts")}\n  GlobalKnownHostsFile /dev/null\n`,
   );
   return {
@@ -158,7 +162,8 @@ function serverCommand(folder: string, options: SshdOptions): string[] {
   const sshd = [findProgram("sshd") ?? "sshd", "-D", "-e", "-f", join(folder, "sshd_config")];
   if (IS_ROOT) mkdirSync("/run/sshd", { recursive: true, mode: 0o755 });
   if (!canUsePasswords()) {
-    if (options.password || options.code) throw new Error("A password or code needs canUsePasswords().");
+    if (options.password || options.code || options.sh)
+      throw new Error("A password, a code or another sh needs canUsePasswords().");
     return sshd;
   }
   const { username, uid, gid } = userInfo();
@@ -172,6 +177,7 @@ function serverCommand(folder: string, options: SshdOptions): string[] {
   const mounts = ["passwd", "shadow", "pam.d"]
     .filter((name) => existsSync(`/etc/${name}`))
     .map((name) => `mount --bind ${folder}/etc/${name} /etc/${name}`);
+  if (options.sh) mounts.push(`mount --bind ${findProgram(options.sh)} /bin/sh`);
   return ["unshare", "-m", "sh", "-ec", `${mounts.join("; ")}; exec "$@"`, "sh", ...sshd];
 }
 
@@ -193,12 +199,13 @@ function pamRules(folder: string, { password, code }: SshdOptions): string {
 /** sshd takes no port 0, so it gets one that the OS has just picked, and another if that is taken meanwhile. */
 async function listen(
   command: string[],
+  address: string,
   onLog: (text: string) => void,
 ): Promise<{ server: ChildProcess; port: number }> {
   for (let tries = 1; ; tries++) {
-    const port = await freePort();
+    const port = await freePort(address);
     const [program = "", ...args] = command;
-    const server = spawn(program, [...args, "-o", `ListenAddress=127.0.0.1:${port}`], {
+    const server = spawn(program, [...args, "-o", `ListenAddress=[${address}]:${port}`], {
       stdio: ["ignore", "ignore", "pipe"],
     });
     let said = "";
@@ -216,8 +223,8 @@ async function listen(
   }
 }
 
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
+async function freePort(address: string): Promise<number> {
+  const server = createServer().listen(0, address);
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   await new Promise((resolve) => server.close(resolve));

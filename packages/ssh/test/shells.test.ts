@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hasProgram } from "../../../test/support/programs.js";
 import { scratchDir } from "../../../test/support/scratch.js";
-import { hostFor, outputOf, person, server } from "./support.js";
+import { canUsePasswords } from "../../../test/support/sshd.js";
+import { until } from "../../../test/support/until.js";
+import { hostFor, open, outputOf, person, server } from "./support.js";
 
 const NOISE = "echo Welcome; echo warning >&2; printf 'no newline'\n";
 const files = {
@@ -39,5 +41,35 @@ describe.skipIf(!hasProgram("sshd"))("login shells", () => {
         expect(readdirSync(tmp).filter((name) => name.startsWith("ptykeep"))).toEqual([]);
       },
     );
+  }
+});
+
+describe.skipIf(!hasProgram("sshd") || !canUsePasswords())("the host's /bin/sh", () => {
+  for (const sh of ["bash", "busybox", "mksh", "ksh"]) {
+    test.skipIf(!hasProgram(sh))(`may be ${sh}`, async () => {
+      const host = hostFor(await server({ sh, env: { TMPDIR: scratchDir() } }));
+      const { inputProbe } = await host.connect(person());
+      const bytes = Buffer.from(Array.from({ length: 60_000 }, (_, at) => at % 256));
+      const folder = await host.createFolder({ bytes });
+      expect((await folder.read("bytes", 0, bytes.length)).data.equals(bytes)).toBe(true);
+      expect(await host.exec("echo a; echo b >&2; exit 3")).toEqual({
+        stdout: "a\n",
+        stderr: "b\n",
+        code: 3,
+      });
+      await expect(open(host, ["cat"], { cwd: "/no/such/cwd" })).rejects.toThrow("/no/such/cwd");
+
+      const cat = await open(host, ["cat"]);
+      await until(async () => {
+        const found = await host.probe(cat.terminal);
+        return (
+          found?.program === "cat" && found.canonical && found.wait === (inputProbe ? "read" : "unknown")
+        );
+      });
+      const processes = await host.listProcesses(cat.terminal.tree ? [cat.terminal.tree] : []);
+      expect(processes).toMatchObject([{ command: "cat" }]);
+      await host.signal(processes, "SIGTERM");
+      expect(await cat.exit).toEqual({ signal: "SIGTERM" });
+    });
   }
 });

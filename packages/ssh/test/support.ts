@@ -1,7 +1,12 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Host, Login, Question, Terminal, TerminalExit, TerminalSpec } from "@ptykeep/core";
 import { onTestFinished } from "vitest";
 import { type Relay, startRelay } from "../../../test/support/relay.js";
-import { type Sshd, type SshdOptions, startSshd } from "../../../test/support/sshd.js";
+import { scratchDir } from "../../../test/support/scratch.js";
+import { makeKey, type Sshd, type SshdOptions, startSshd } from "../../../test/support/sshd.js";
 import { type SshHostOptions, SshPool, type SshPoolOptions, sshHost } from "../src/index.js";
 
 export interface Person extends Login {
@@ -34,8 +39,10 @@ export async function server(options?: SshdOptions): Promise<Sshd> {
   return sshd;
 }
 
+/** The client knows the relay's port as the server's. */
 export async function relayTo(sshd: Sshd, options?: { delayMs: number }): Promise<Relay> {
   const relay = await startRelay(sshd.port, options);
+  appendFileSync(sshd.knownHosts, `[127.0.0.1]:${relay.port} ${sshd.hostKeys[0]}\n`);
   onTestFinished(() => relay.stop());
   return relay;
 }
@@ -94,4 +101,31 @@ export async function outputOf(
   const watched = await open(host, argv, spec);
   await watched.exit;
   return watched.output;
+}
+
+/** A client config with these lines first, and the server's own after them. */
+export function configWith(sshd: Sshd, lines: string): string {
+  return join(scratchDir({ config: `${lines}\nHost *\nInclude ${sshd.sshConfig}\n` }), "config");
+}
+
+/** An agent of the test's own that holds these keys. Resolves to its socket. */
+export async function agentWith(...keyFiles: string[]): Promise<string> {
+  const socket = join(scratchDir(), "agent");
+  const agent = spawn("ssh-agent", ["-D", "-a", socket], { stdio: ["ignore", "pipe", "ignore"] });
+  onTestFinished(() => void agent.kill());
+  await once(agent.stdout, "data");
+  for (const file of keyFiles)
+    execFileSync("ssh-add", ["-q", file], { env: { PATH: process.env.PATH, SSH_AUTH_SOCK: socket } });
+  return socket;
+}
+
+/** Makes a key that the server accepts, and returns its path. */
+export function authorize(sshd: Sshd, options?: Parameters<typeof makeKey>[1]): string {
+  const path = join(scratchDir(), "key");
+  appendFileSync(sshd.authorizedKeys, `${makeKey(path, options)}\n`);
+  return path;
+}
+
+export function loginsTo(sshd: Sshd): number {
+  return sshd.log().match(/^Accepted \S+ for/gm)?.length ?? 0;
 }

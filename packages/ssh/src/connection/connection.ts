@@ -3,7 +3,7 @@ import { PtykeepError } from "@ptykeep/core";
 import type { Client, ClientChannel } from "ssh2";
 import type { Hop } from "../config/hop.js";
 import { causeOf } from "../messages.js";
-import { openSessionChannel, ping, type StartRequest, startSession } from "./internals.js";
+import { abandonChannels, openSessionChannel, ping, type StartRequest, startSession } from "./internals.js";
 import type { Transport } from "./transport.js";
 
 /** One logged-in SSH connection, from its login to its loss. */
@@ -104,7 +104,7 @@ export class Connection {
   }
 
   close(cause: string): void {
-    if (!this.#loss) this.#client.end();
+    if (!this.#loss && this.#transport.stream.readable) this.#client.end();
     this.lose(cause);
   }
 
@@ -112,6 +112,7 @@ export class Connection {
     if (this.#loss) return;
     const loss = new PtykeepError("disconnected", `The connection to ${this.hop.label} was lost: ${cause}.`);
     this.#loss = loss;
+    abandonChannels(this.#client);
     clearInterval(this.#keepalive);
     clearTimeout(this.#idle);
     for (const listener of this.#lossListeners) listener(loss);

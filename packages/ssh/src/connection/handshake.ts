@@ -6,7 +6,7 @@ import { Authenticator } from "../login/authenticator.js";
 import type { CredentialCache } from "../login/credentials.js";
 import { causeOf, printable, USE_OPENSSH } from "../messages.js";
 import { chooseAlgorithms } from "./algorithms.js";
-import { watchRefusals } from "./internals.js";
+import { watchLogin } from "./internals.js";
 import type { Phases } from "./phases.js";
 import type { Transport } from "./transport.js";
 
@@ -78,7 +78,10 @@ export function handshake(transport: Transport, options: HandshakeOptions): Prom
       if (authenticator) phases.race(authenticator.next()).then(next).catch(fail);
     },
   });
-  watchRefusals(client, (methods, partial) => authenticator?.refused(methods, partial));
+  watchLogin(client, {
+    refused: (methods, partial) => authenticator?.refused(methods, partial),
+    told: (text) => authenticator?.told(printable(text).trim()),
+  });
 
   return phases.race(
     new Promise((resolve) => {

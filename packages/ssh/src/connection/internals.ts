@@ -4,14 +4,18 @@ import type { Client, ClientChannel } from "ssh2";
 
 type Reply = (failed: unknown) => void;
 type OnRefusal = (protocol: unknown, methods: string[], partial: boolean) => void;
+type OnRequest = (protocol: unknown, name: string, instructions: string, prompts: unknown) => void;
 type Opened = (error: Error | undefined, channel: ClientChannel) => void;
 
 interface PrivateClient {
   _callbacks: Reply[];
   _agentFwdEnabled: boolean;
-  _chanMgr: { add(opened: Opened & { type: string }): number };
+  _chanMgr: {
+    _channels: Record<number, Partial<PrivateChannel>>;
+    add(opened: Opened & { type: string }): number;
+  };
   _protocol: {
-    _handlers: { USERAUTH_FAILURE: OnRefusal };
+    _handlers: { USERAUTH_FAILURE: OnRefusal; USERAUTH_INFO_REQUEST: OnRequest };
     ping(): void;
     session(id: number, window: number, packetSize: number): void;
     openssh_agentForward(id: number, wantReply: boolean): void;
@@ -42,14 +46,30 @@ export function ping(client: Client, answered: () => void): void {
   inside(client)._protocol.ping();
 }
 
-/** ssh2 does not pass on a partial success that came from an agent's key. */
-export function watchRefusals(client: Client, listener: (methods: string[], partial: boolean) => void): void {
+export interface LoginWatcher {
+  refused(methods: string[], partial: boolean): void;
+  told(text: string): void;
+}
+
+/** ssh2 drops a partial success that came from an agent's key, and a message that comes with no question. */
+export function watchLogin(client: Client, watcher: LoginWatcher): void {
   const handlers = inside(client)._protocol._handlers;
-  const original = handlers.USERAUTH_FAILURE;
+  const { USERAUTH_FAILURE: onRefusal, USERAUTH_INFO_REQUEST: onRequest } = handlers;
   handlers.USERAUTH_FAILURE = (protocol, methods, partial) => {
-    listener(methods, partial);
-    original(protocol, methods, partial);
+    watcher.refused(methods, partial);
+    onRefusal(protocol, methods, partial);
   };
+  handlers.USERAUTH_INFO_REQUEST = (protocol, name, instructions, prompts) => {
+    watcher.told(`${name}\n${instructions}`);
+    onRequest(protocol, name, instructions, prompts);
+  };
+}
+
+/** Makes calls on a dead connection's channels do nothing. With compression on, they would throw. */
+export function abandonChannels(client: Client): void {
+  for (const channel of Object.values(inside(client)._chanMgr._channels)) {
+    if (channel.outgoing) channel.outgoing.state = "closed";
+  }
 }
 
 /** A session channel in which nothing runs yet. */

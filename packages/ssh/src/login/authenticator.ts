@@ -20,9 +20,10 @@ export class Authenticator {
   #accepted: readonly string[] | undefined;
   #current: Attempt | undefined;
 
-  constructor(context: Omit<LoginContext, "note">) {
+  constructor(context: Omit<LoginContext, "note" | "secondFactor">) {
     this.#context = {
       ...context,
+      secondFactor: false,
       note: (sentence) => {
         if (!this.#notes.has(sentence)) context.login.say(`${sentence}\n`);
         this.#notes.add(sentence);
@@ -51,8 +52,16 @@ export class Authenticator {
   refused(accepted: readonly string[], partial: boolean): void {
     this.#accepted = accepted;
     this.#settle(partial);
+    if (!partial) return;
+    this.#context.secondFactor = true;
     // Keys go on where they were, as a server may want two different ones.
-    if (partial) for (const method of ["password", "keyboard-interactive"]) this.#attempts.delete(method);
+    for (const method of ["password", "keyboard-interactive"]) this.#attempts.delete(method);
+  }
+
+  told(text: string): void {
+    if (text === "") return;
+    this.#context.login.say(`${text}\n`);
+    this.#current?.told?.(text);
   }
 
   succeeded(): void {

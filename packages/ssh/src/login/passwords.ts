@@ -40,10 +40,12 @@ export async function* interactiveAttempts(context: LoginContext): Attempts {
   for (let tries = 0; !hop.batchMode && tries < hop.passwordPrompts; ) {
     let usedCache = false;
     let asked = false;
+    let heading = "";
     const typed: string[] = [];
 
-    const answer = async (prompt: Prompt, heading: string): Promise<string> => {
-      const reusable = isReusable({ ...prompt, prompt: `${heading} ${prompt.prompt}` });
+    const answer = async (prompt: Prompt): Promise<string> => {
+      // Code modules such as RADIUS's ask a second factor as plain "Password:".
+      const reusable = !context.secondFactor && isReusable(prompt) && !NOT_REUSABLE.test(heading);
       const cached = credentials.get(PASSWORD);
       if (reusable && !usedCache && typed.length === 0 && typeof cached === "string") {
         usedCache = true;
@@ -51,15 +53,20 @@ export async function* interactiveAttempts(context: LoginContext): Attempts {
       }
       if (!asked && tries > 0) login.say(TRY_AGAIN);
       asked = true;
-      const text = `(${hop.label}) ${printable(prompt.prompt)}`;
-      const line = await login.ask({ prompt: text, kind: prompt.echo ? "text" : "password" });
+      // PAM puts its messages in front of the question, whose own line has to name the hop.
+      const text = printable(prompt.prompt);
+      const lastLine = text.trimEnd().lastIndexOf("\n") + 1;
+      if (lastLine > 0) login.say(text.slice(0, lastLine));
+      const line = await login.ask({
+        prompt: `[${hop.label}] ${text.slice(lastLine)}`,
+        kind: prompt.echo ? "text" : "password",
+      });
       if (reusable) typed.push(line);
       return line;
     };
-    const answerAll = async (heading: string, prompts: Prompt[]): Promise<string[]> => {
-      if (heading) login.say(`${heading}\n`);
+    const answerAll = async (prompts: Prompt[]): Promise<string[]> => {
       const answers: string[] = [];
-      for (const prompt of prompts) answers.push(await answer(prompt, heading));
+      for (const prompt of prompts) answers.push(await answer(prompt));
       return answers;
     };
 
@@ -67,11 +74,12 @@ export async function* interactiveAttempts(context: LoginContext): Attempts {
       request: {
         type: "keyboard-interactive",
         username: hop.identity.user,
-        prompt: (name, instructions, _language, prompts, finish) => {
-          answerAll(printable(`${name}\n${instructions}`).trim(), prompts)
-            .then(finish)
-            .catch(context.fail);
+        prompt: (_name, _instructions, _language, prompts, finish) => {
+          answerAll(prompts).then(finish).catch(context.fail);
         },
+      },
+      told: (text) => {
+        heading = text;
       },
       settle: (accepted) => {
         if (!accepted && usedCache) credentials.delete(PASSWORD);

@@ -64,9 +64,17 @@ export class Link {
   /** Opens a session channel on a connection that has room, or else on a new one. */
   async openSession(hop: Hop, login: Login): Promise<SessionChannel> {
     for (;;) {
-      const connection = [...this.#connections].find(({ full }) => !full) ?? (await this.#dial(hop, login));
-      // The server frees the place of a session that has just closed a moment later, hence the second try.
-      const channel = (await tryOpen(connection, hop, login)) ?? (await tryOpen(connection, hop, login));
+      const pooled = [...this.#connections].find(({ full }) => !full);
+      const connection = pooled ?? (await this.#dial(hop, login));
+      let channel: ClientChannel | undefined;
+      try {
+        // The server frees the place of a session that has just closed a moment later, hence the second try.
+        channel = (await tryOpen(connection, hop, login)) ?? (await tryOpen(connection, hop, login));
+      } catch (error) {
+        // Nothing has run yet, and some devices hang up after each session.
+        if (pooled && error === pooled.loss) continue;
+        throw error;
+      }
       if (channel) return { connection, channel };
       connection.full = true;
       if (connection.used) continue;

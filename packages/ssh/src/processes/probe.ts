@@ -92,7 +92,8 @@ function threadsOf(
       const memory = items.get(label.replace("thread", "memory"));
       const wait = threadWait({ syscall, wchan, memory, ttys, epolls }, calls);
       // A stopped thread still shows its call, and one that ran meanwhile may have left it.
-      const stale = /[Tt]/.test(process.state) || (wait !== "unknown" && before !== after);
+      // A thread that has just ended cannot be read either, but that is no refusal.
+      const stale = wait === "unknown" ? !after : /[Tt]/.test(process.state) || before !== after;
       return { process, wait: stale ? "none" : wait, activity: `${label} ${after}` };
     });
 }

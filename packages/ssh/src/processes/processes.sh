@@ -45,7 +45,7 @@ pk_ps_table() {
 # PID: sets pk_fields to what follows the name in its stat file.
 pk_stat() {
   pk_fields=
-  while read -r pk_line; do pk_fields=${pk_line##*) }; done <"/proc/$1/stat"
+  while read -r pk_line; do pk_fields=${pk_line##*") "}; done <"/proc/$1/stat"
 }
 
 # PID BIRTH

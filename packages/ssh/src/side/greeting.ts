@@ -48,6 +48,7 @@ function greet(
     let tail = "";
     let noise = 0;
     let inputEnded = false;
+    let exited = false;
     let quiet: NodeJS.Timeout | undefined;
     const limit = setTimeout(() => {
       // A dead link is silent too.
@@ -64,7 +65,9 @@ function greet(
     };
     const stopWatching = connection.onLoss((loss) => {
       stopTimers();
-      reject(loss);
+      // Some devices hang up once they have turned a command down.
+      if (exited) resolve("no shell");
+      else reject(loss);
     });
     function finish(outcome: Outcome): void {
       stopTimers();
@@ -97,6 +100,9 @@ function greet(
     }
 
     channel.on("data", hear).stderr.on("data", hear);
+    channel.once("exit", () => {
+      exited = true;
+    });
     channel.once("close", () => finish("no shell"));
     // Means the same to sh, fish and csh: single quotes around no backslash, newline or "!".
     const command = `exec /bin/sh -c 'echo ${nonce}-$((1+1)); exec /bin/sh'`;

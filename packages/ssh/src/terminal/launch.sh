@@ -12,7 +12,7 @@ pk_fail() {
 # PROGRAM: whether exec will find it. "command -v" would count builtins too.
 pk_find() {
   case $1 in */*) [ -f "$1" ] && [ -x "$1" ]; return ;; esac
-  pk_rest=${PATH-/usr/bin:/bin}:
+  pk_rest=$PATH:
   while [ -n "$pk_rest" ]; do
     pk_folder=${pk_rest%%:*}
     pk_rest=${pk_rest#*:}
@@ -40,6 +40,8 @@ pk_launch() {
   cd "$4" 2>/dev/null || pk_fail cwd
   unset OLDPWD
   pk_environment
+  # Not exported: it serves only to find the program.
+  : "${PATH=/usr/bin:/bin}"
   pk_find "$5" || pk_fail program
   pk_report ok $$ "${pk_tty##* }" "$pk_self"
 }

@@ -20,7 +20,7 @@ export function launcherScript(spec: TerminalSpec, { nonce, marker, hasProc }: L
   // A variable that sh cannot hold has to go through env's arguments after all.
   const unset: string[] = [];
   const set: string[] = [];
-  const base = spec.inheritEnv ? {} : { SHLVL: null };
+  const base = spec.inheritEnv ? {} : { SHLVL: null, PATH: null };
   for (const [name, value] of Object.entries({ ...base, ...spec.env, PTYKEEP_TREE: marker })) {
     if (name === "" || name.includes("=")) {
       throw new PtykeepError(
