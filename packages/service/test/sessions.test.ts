@@ -226,6 +226,8 @@ describe.each([
     const pid = await agent.detach();
     await agent.run("exit");
     expect((await agent.call("terminate", s)).killed).toMatchObject([{ pid }]);
+    expect((await agent.call("terminate", s)).killed).toEqual([]);
+    expect(await agent.call("get_metadata", s)).toMatchObject({ terminated: true });
   });
 });
 

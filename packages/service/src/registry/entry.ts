@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { CloseOptions, CloseResult } from "@ptykeep/core";
+import type { CloseOptions, CloseResult, ProcessSummary } from "@ptykeep/core";
 import type { LiveSession } from "@ptykeep/core/internal";
 import type { Job } from "@ptykeep/jobs";
 import { messageOf } from "../errors.js";
@@ -13,6 +13,7 @@ import {
 import type { Labels } from "../table/context.js";
 import { ArchivedSession, NEWCOMER } from "./archived-session.js";
 import type { Caller } from "./caller.js";
+import { wasTerminated } from "./endings.js";
 import type { HeldSession } from "./held-session.js";
 import type { Namespace } from "./namespace.js";
 import type { Range } from "./read-rest.js";
@@ -117,18 +118,18 @@ export class Entry {
   /** Ends it, its jobs and all that they started. */
   async close(cause: EndCause, options?: CloseOptions): Promise<CloseResult> {
     const jobs = [...this.jobs];
+    const closedBefore = !this.alive && this.live?.info.terminated === true;
     for (const entry of [this, ...jobs]) if (entry.alive) entry.#closing ??= cause;
-    const own = await this.#session.close(options);
+    const own = await this.#sweep(options);
     // The session has ended the jobs that it knew. These are left from a crash, or from an earlier use of the id.
     const others = jobs.filter((job) => job.alive || job.record.trees.length > 0);
-    const results = [own, ...(await Promise.all(others.map((job) => job.close(cause, options))))];
-    const killed = results.flatMap((result) => result.killed);
-    const survivors = [
-      ...new Map(results.flatMap((result) => result.survivors).map((left) => [left.pid, left])).values(),
-    ];
-    // What was spared on purpose is no longer ours to end.
-    if (survivors.length === 0 || options?.keepDetached) this.record.trees = [];
-    this.save();
+    const results = [own, ...(await Promise.all(others.map((job) => job.#sweep(options))))];
+    // A session gives the same lists however often it is closed, and has those of its jobs in them.
+    const killed = closedBefore ? [] : distinct(results.flatMap((result) => result.killed));
+    const survivors = distinct(results.flatMap((result) => result.survivors));
+    if (cause === "terminate" && this.record.ended && !wasTerminated(this.record))
+      this.record.ended.cause = cause;
+    for (const entry of [this, ...others]) entry.save();
     return { killed, survivors };
   }
 
@@ -181,6 +182,13 @@ export class Entry {
     }
   }
 
+  async #sweep(options: CloseOptions | undefined): Promise<CloseResult> {
+    const result = await this.#session.close(options);
+    // What was spared on purpose is no longer ours to end.
+    if (result.survivors.length === 0 || options?.keepDetached) this.record.trees = [];
+    return result;
+  }
+
   /** Brings the record up to date, writing only when it starts a terminal, ends or restarts. True for the last two. */
   #sync(): boolean {
     const { live, record } = this;
@@ -207,4 +215,8 @@ function unreadRanges(live: LiveSession, reader: string): Range[] {
   const older = ranges.splice(0, Math.max(ranges.length - MAX_UNREAD_RANGES, 0));
   const [first, last] = [older[0], older.at(-1)];
   return first && last ? [{ from: first.from, to: last.to }, ...ranges] : ranges;
+}
+
+function distinct(processes: ProcessSummary[]): ProcessSummary[] {
+  return [...new Map(processes.map((process) => [process.pid, process])).values()];
 }

@@ -49,13 +49,13 @@ export class Jobs implements JobService {
     }
     const entry = focus(this.#scope, await this.#launch(id, parent, request));
     const result = await (entry.job as Job).waitUntilReady(options);
-    return { ...result, ...jobFacts(entry) };
+    return aboutJob(result, entry);
   }
 
   async wait(id: string, options: CallOptions): Promise<Result & JobFacts> {
     const entry = this.#find(id);
-    const result = await (entry.job?.wait(options) ?? archivedResult(entry, options));
-    return { ...result, ...jobFacts(entry) };
+    const result = await (entry.job?.wait(options) ?? entry.session.waitForOutput(options));
+    return aboutJob(result, entry);
   }
 
   async stop(
@@ -67,8 +67,8 @@ export class Jobs implements JobService {
     const name = parseSignal(signal ?? "TERM");
     const result = entry.job
       ? await entry.job.stop({ ...options, signal: name })
-      : { ...(await entry.close("terminate", options)), ...(await archivedResult(entry, options)) };
-    return { ...result, ...jobFacts(entry) };
+      : { ...(await entry.close("terminate", options)), ...(await entry.session.waitForOutput(options)) };
+    return aboutJob(result, entry);
   }
 
   list(sessionId: string | undefined): Promise<JobSummary[]> {
@@ -149,7 +149,7 @@ export class Jobs implements JobService {
   }
 }
 
-/** Waiting for a job that has ended is a success, however long ago that was. */
-async function archivedResult(entry: Entry, options: CallOptions): Promise<Result> {
-  return { ...(await entry.session.waitForOutput(options)), outcome: "success" };
+/** A job's end is what these calls are for, and `status` tells of it. So it is a success, and no `eof`. */
+function aboutJob<R extends Result>(result: R, entry: Entry): R & JobFacts {
+  return { ...result, outcome: result.outcome === "eof" ? "success" : result.outcome, ...jobFacts(entry) };
 }
