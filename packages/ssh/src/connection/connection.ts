@@ -23,6 +23,7 @@ export class Connection {
   #loss: PtykeepError | undefined;
   #channels = 0;
   #silentTicks = 0;
+  #heardAt = 0;
   #keepaliveMs = Number.POSITIVE_INFINITY;
   #keepalive: NodeJS.Timeout | undefined;
   #idle: NodeJS.Timeout | undefined;
@@ -35,11 +36,12 @@ export class Connection {
     this.#idleMs = idleMs;
     this.address = transport.stream instanceof Socket ? transport.stream.remoteAddress : undefined;
     // ssh2 closes every channel when the stream ends, and a terminal must not take that for its program's exit.
-    transport.stream.prependListener("close", () => this.lose("it was closed"));
-    void transport.ended.then((cause) => this.lose(cause));
-    client.on("error", (error) => error.level === "client-socket" || this.lose(causeOf(error)));
+    transport.stream.prependListener("close", () => this.#lose("it was closed"));
+    void transport.ended.then((cause) => this.#lose(cause));
+    client.on("error", (error) => error.level === "client-socket" || this.#lose(causeOf(error)));
     transport.stream.on("data", () => {
       this.#silentTicks = 0;
+      this.#heardAt = performance.now();
     });
     this.keepAlive(hop.keepaliveMs);
     this.#count(0);
@@ -68,7 +70,7 @@ export class Connection {
     this.#keepalive = setInterval(() => {
       const { keepaliveCount } = this.hop;
       if (this.#silentTicks++ < keepaliveCount) ping(this.#client, () => {});
-      else this.lose(`${keepaliveCount} keepalives, ${intervalMs / 1000} s apart, went unanswered`);
+      else this.#lose(`${keepaliveCount} keepalives, ${intervalMs / 1000} s apart, went unanswered`);
     }, intervalMs).unref();
   }
 
@@ -105,10 +107,15 @@ export class Connection {
 
   close(cause: string): void {
     if (!this.#loss && this.#transport.stream.readable) this.#client.end();
-    this.lose(cause);
+    this.#lose(cause);
   }
 
-  lose(cause: string): void {
+  /** After a request went unanswered. A link that is only slow is spared, as other sessions are on it. */
+  loseIfSilentSince(askedAt: number): void {
+    if (this.#heardAt < askedAt) this.#lose("it stopped answering");
+  }
+
+  #lose(cause: string): void {
     if (this.#loss) return;
     const loss = new PtykeepError("disconnected", `The connection to ${this.hop.label} was lost: ${cause}.`);
     this.#loss = loss;
@@ -152,7 +159,7 @@ export class Connection {
         });
       } catch (error) {
         // ssh2 throws when the stream has ended and its events are still to come.
-        this.lose(causeOf(error));
+        this.#lose(causeOf(error));
       }
     });
   }

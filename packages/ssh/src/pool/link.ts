@@ -155,6 +155,7 @@ export class Link {
 
 async function tryOpen(connection: Connection, hop: Hop, login: Login): Promise<ClientChannel | undefined> {
   const phases = new Phases(hop, login);
+  const askedAt = performance.now();
   const opening = connection.openSession();
   phases.begin("a session to open");
   try {
@@ -162,7 +163,7 @@ async function tryOpen(connection: Connection, hop: Hop, login: Login): Promise<
   } catch (error) {
     opening.then((late) => late?.resume().close()).catch(() => {});
     // A server answers this at once, so silence means a dead link, which the next caller must not be given.
-    if (!login.signal.aborted) connection.lose("it stopped answering");
+    if (!login.signal.aborted) connection.loseIfSilentSince(askedAt);
     throw error;
   } finally {
     phases.end();

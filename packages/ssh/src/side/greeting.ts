@@ -52,7 +52,8 @@ function greet(
     let quiet: NodeJS.Timeout | undefined;
     const limit = setTimeout(() => {
       // A dead link is silent too.
-      const dead = setTimeout(() => connection.lose("it stopped answering"), options.timeoutMs).unref();
+      const askedAt = performance.now();
+      const dead = setTimeout(() => connection.loseIfSilentSince(askedAt), options.timeoutMs).unref();
       connection
         .roundTrip()
         .then(() => finish("no shell"), reject)
