@@ -49,7 +49,9 @@ export async function conclude(call: Call, { command, expired = false }: Conclus
 }
 
 function outcomeOf({ link }: Parts, expired: boolean): Outcome {
-  if (link.state === "ended") return link.terminated ? "terminated" : "eof";
+  // A command dies before its shell does, and that is no success.
+  if (link.terminated) return "terminated";
+  if (link.state === "ended") return "eof";
   return expired ? "deadline_exceeded" : "success";
 }
 
