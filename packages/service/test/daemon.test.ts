@@ -167,6 +167,28 @@ describe("ending", () => {
 });
 
 describe("trouble", () => {
+  test.skipIf(!hasProgram("prlimit"))(
+    "commands go on, with a notice, while the disk takes no byte",
+    async () => {
+      const agent = await new Place().connect();
+      await agent.open();
+      const pid = await agent.pid();
+      const limit = (bytes: string): unknown =>
+        execFileSync("prlimit", ["--pid", `${pid}`, `--fsize=${bytes}:`]);
+      limit("0");
+      await until(async () => {
+        const result = await agent.run("echo ok");
+        expect(result).toMatchObject({ output: "ok\n", exit_code: 0 });
+        return result.notices?.join().includes("cannot be stored");
+      });
+      expect((await agent.call("transcript", s)).outcome).toBe("error");
+      limit("unlimited");
+      expect(readFileSync((await agent.call("transcript", s)).transcript as string, "utf8")).toContain(
+        "ok\n",
+      );
+    },
+  );
+
   test("sessions outlive the deletion of the state folder", async () => {
     const place = new Place();
     const agent = await place.connect();

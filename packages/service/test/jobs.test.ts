@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { until } from "../../../test/support/until.js";
 import { isRunning, Place, refusal, untilGone } from "./support/daemon.js";
 
 const s = { session_id: "s" };
@@ -91,6 +92,18 @@ test("a job outlives its shell and the reuse of that id, but not terminate", asy
   expect(killed).toContainEqual(expect.objectContaining({ pid }));
   expect(new Set(killed.map((process) => process.pid)).size).toBe(killed.length);
   await untilGone(pid as number);
+});
+
+test("after a crash, terminate on a session ends what its jobs left", async () => {
+  const agent = await new Place().connect();
+  await agent.open();
+  const command = "trap '' HUP; echo up; exec sleep 300";
+  const { pid } = await agent.call("start_job", { ...s, command, name: "dev", ready_pattern: "up" });
+  const daemon = await agent.pid();
+  process.kill(daemon, "SIGKILL");
+  await untilGone(daemon);
+  await until(async () => (await agent.call("wait_for_job", { job_id: "dev" })).exit_reason === "lost");
+  expect((await agent.call("terminate", s)).killed).toMatchObject([{ pid }]);
 });
 
 test("jobs at once each give their own output and code, also once they have left memory", async () => {

@@ -196,6 +196,7 @@ describe.each([
       outcome: "eof",
       terminal_state: null,
       state_reason: expect.any(String),
+      notices: [expect.stringContaining("nothing was sent")],
       output: "",
     });
     expect(await agent.call("resize", { ...s, rows: 9, cols: 9 })).toMatchObject({ outcome: "eof" });
@@ -369,3 +370,15 @@ test.each(["sh", "zsh", "fish"].filter(hasProgram))(
     );
   },
 );
+
+test("attach_hint works in a shell that knows nothing of ptykeep or its state folder", async () => {
+  const agent = await new Place({}, "it's a $tate").connect();
+  const { attach_hint } = await agent.open();
+  await agent.run("echo be''fore");
+  const env = { PTYKEEP_HOME: "/dev/null/elsewhere", PATH: "/usr/bin:/bin" };
+  await agent.open("person", { inherit_env: false, env });
+  await agent.call("send_line", { session_id: "person", line: attach_hint as string, deadline_s: 0.1 });
+  await until(async () =>
+    (await agent.call("snapshot_screen", { session_id: "person" })).screen?.includes("before"),
+  );
+});

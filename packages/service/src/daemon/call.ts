@@ -84,6 +84,17 @@ function contextOf(scope: Scope, meta: CallMeta, request: OpenRequest): CallCont
 async function complete(result: WireResult, scope: Scope, operation: Operation): Promise<WireResult> {
   const { subject } = scope;
   if (!subject) return result;
+  // Its shell may have shown one more prompt on the way out.
+  if (result.outcome === "terminated" && result.terminal_state) {
+    const state_reason = "it is being terminated";
+    return {
+      ...result,
+      terminal_state: null,
+      state_reason,
+      waiting_for_input: undefined,
+      foreground: undefined,
+    };
+  }
   if (result.terminal_state === undefined) Object.assign(result, await stateOf(subject));
   if (result.terminal_state === "password") result.attach_hint ??= scope.attachHint(subject);
   // The session itself knows only that it was closed, not why.

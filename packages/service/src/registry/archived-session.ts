@@ -181,7 +181,8 @@ export class ArchivedSession implements HeldSession {
   /** With no exit code, which would pass for that of a command that never ran. */
   async #refuseInput(): Promise<Result> {
     const { exitCode, exitReason, signal, ...ending } = this.#ending();
-    return exitReason === "lost" ? { ...ending, exitReason } : ending;
+    const notices = ending.notices ?? [`"${this.#record.id}" has ended, so nothing was sent.`];
+    return { ...ending, notices, exitReason: exitReason === "lost" ? exitReason : undefined };
   }
 
   async #forgotten(): Promise<never> {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { CloseOptions, CloseResult, ProcessSummary } from "@ptykeep/core";
+import type { CloseOptions, CloseResult } from "@ptykeep/core";
 import type { LiveSession } from "@ptykeep/core/internal";
 import type { Job } from "@ptykeep/jobs";
 import { messageOf } from "../errors.js";
@@ -15,6 +15,7 @@ import { ArchivedSession, NEWCOMER } from "./archived-session.js";
 import type { Caller } from "./caller.js";
 import { wasTerminated } from "./endings.js";
 import type { HeldSession } from "./held-session.js";
+import { endLeftovers, isSwept, joinResults } from "./leftovers.js";
 import type { Namespace } from "./namespace.js";
 import type { Range } from "./read-rest.js";
 
@@ -51,7 +52,6 @@ export class Entry {
   #readers = new Set<string>();
   #closing: EndCause | undefined;
   #unsubscribe: (() => void) | undefined;
-  #transcriptBytes = 0;
   #saveFailed = false;
 
   constructor(folder: string, record: SessionRecord, names: Namespace) {
@@ -74,9 +74,8 @@ export class Entry {
   }
 
   get storedBytes(): number {
-    return this.live
-      ? this.live.log.storedBytes + this.#transcriptBytes
-      : (this.record.ended?.storedBytes ?? 0);
+    const { ended, transcriptBytes = 0 } = this.record;
+    return (this.live?.log.storedBytes ?? ended?.storedBytes ?? 0) + transcriptBytes;
   }
 
   hold(live: LiveSession, listener: EntryListener): void {
@@ -121,16 +120,19 @@ export class Entry {
     const closedBefore = !this.alive && this.live?.info.terminated === true;
     for (const entry of [this, ...jobs]) if (entry.alive) entry.#closing ??= cause;
     const own = await this.#sweep(options);
-    // The session has ended the jobs that it knew. These are left from a crash, or from an earlier use of the id.
-    const others = jobs.filter((job) => job.alive || job.record.trees.length > 0);
-    const results = [own, ...(await Promise.all(others.map((job) => job.#sweep(options))))];
-    // A session gives the same lists however often it is closed, and has those of its jobs in them.
-    const killed = closedBefore ? [] : distinct(results.flatMap((result) => result.killed));
-    const survivors = distinct(results.flatMap((result) => result.survivors));
-    if (cause === "terminate" && this.record.ended && !wasTerminated(this.record))
-      this.record.ended.cause = cause;
-    for (const entry of [this, ...others]) entry.save();
-    return { killed, survivors };
+    // The session has ended the jobs that it knew. Any others are from a crash, or an earlier use of the id.
+    const inherited = await Promise.all(jobs.filter(({ alive }) => alive).map((job) => job.#sweep(options)));
+    const { killed, survivors } = joinResults([own, ...inherited, await endLeftovers(jobs, options)]);
+    const { ended } = this.record;
+    if (cause === "terminate" && ended && !wasTerminated(this.record)) ended.cause = cause;
+    this.save();
+    // A session gives the same lists however often it is closed.
+    return { killed: closedBefore ? [] : killed, survivors };
+  }
+
+  forgetTrees(): void {
+    this.record.trees = [];
+    this.save();
   }
 
   /** Lets go of an ended session's screen and variables. From now on it answers from disk. */
@@ -148,11 +150,11 @@ export class Entry {
 
   /** Counts the transcript files anew. */
   measureTranscripts(): void {
-    const before = this.#transcriptBytes;
     const bytes =
       fileBytes(transcriptPath(this.folder, "text")) + fileBytes(transcriptPath(this.folder, "cast"));
-    this.#transcriptBytes = bytes;
-    if (this.record.ended && !this.live) this.record.ended.storedBytes += bytes - before;
+    if (bytes === (this.record.transcriptBytes ?? 0)) return;
+    this.record.transcriptBytes = bytes;
+    this.save();
   }
 
   /** Never throws: on a full disk the session goes on, and its readers are told. */
@@ -165,7 +167,7 @@ export class Entry {
       if (record.recorded) record.lastCommand = live.commands.at(-1)?.text;
       if (record.job) record.job.ready = this.job?.ready;
       if (record.ended)
-        Object.assign(record.ended, { exit: this.job?.exit ?? exit, storedBytes: this.storedBytes });
+        Object.assign(record.ended, { exit: this.job?.exit ?? exit, storedBytes: live.log.storedBytes });
     }
     try {
       writeRecord(
@@ -184,8 +186,7 @@ export class Entry {
 
   async #sweep(options: CloseOptions | undefined): Promise<CloseResult> {
     const result = await this.#session.close(options);
-    // What was spared on purpose is no longer ours to end.
-    if (result.survivors.length === 0 || options?.keepDetached) this.record.trees = [];
+    if (isSwept(result, options)) this.forgetTrees();
     return result;
   }
 
@@ -215,8 +216,4 @@ function unreadRanges(live: LiveSession, reader: string): Range[] {
   const older = ranges.splice(0, Math.max(ranges.length - MAX_UNREAD_RANGES, 0));
   const [first, last] = [older[0], older.at(-1)];
   return first && last ? [{ from: first.from, to: last.to }, ...ranges] : ranges;
-}
-
-function distinct(processes: ProcessSummary[]): ProcessSummary[] {
-  return [...new Map(processes.map((process) => [process.pid, process])).values()];
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CloseResult, Size } from "@ptykeep/core";
-import { announceTreeEnded, endTrees, type LiveSession, localHost, OutputLog } from "@ptykeep/core/internal";
+import { announceTreeEnded, type LiveSession, OutputLog } from "@ptykeep/core/internal";
 import type { Job } from "@ptykeep/jobs";
 import type { DaemonLog } from "../daemon/log.js";
 import { ServiceError } from "../errors.js";
@@ -18,6 +18,7 @@ import {
 import type { Caller } from "./caller.js";
 import { Entry, type EntryListener } from "./entry.js";
 import { IdleSessions } from "./idle.js";
+import { endLeftovers, joinResults } from "./leftovers.js";
 import { Namespace } from "./namespace.js";
 import { recoverEntries } from "./recover.js";
 import { Retention } from "./retention.js";
@@ -203,37 +204,20 @@ export class Registry {
   async stop(): Promise<CloseResult> {
     this.#stopping = true;
     const all = [...this.live, ...this.#ended];
-    const stored = all.filter((entry) => !entry.live && entry.record.trees.length > 0);
+    const stored = all.filter((entry) => !entry.live);
     const held = all.filter(
-      (entry) => entry.live && (entry.alive || entry.record.trees.length > 0 || entry.jobs.size > 0),
+      (entry) => entry.live && (entry.alive || entry.live.trees.length > 0 || entry.jobs.size > 0),
     );
     const closings = held
       .filter((entry) => !(entry.parent && held.includes(entry.parent)))
       .map((entry) => entry.close("daemon_stop"));
-    const results = await Promise.allSettled([...closings, this.#sweep(stored)]);
+    const results = await Promise.allSettled([...closings, endLeftovers(stored)]);
     for (const entry of all) entry.live?.log.flush();
     const done = results.flatMap((result) => {
       if (result.status === "rejected") this.#fault(result.reason);
       return result.status === "fulfilled" ? [result.value] : [];
     });
-    return {
-      killed: done.flatMap(({ killed }) => killed),
-      survivors: done.flatMap(({ survivors }) => survivors),
-    };
-  }
-
-  /** One look at the processes, however many sessions there were. */
-  async #sweep(entries: Entry[]): Promise<CloseResult> {
-    if (entries.length === 0) return { killed: [], survivors: [] };
-    const result = await endTrees(
-      localHost(),
-      entries.flatMap(({ record }) => record.trees),
-    );
-    for (const entry of result.survivors.length === 0 ? entries : []) {
-      entry.record.trees = [];
-      entry.save();
-    }
-    return result;
+    return joinResults(done);
   }
 
   #vacate(slot: Slot): void {

@@ -87,7 +87,6 @@ export class Sessions implements SessionService {
     const path = transcriptPath(entry.folder, format);
     await writeTranscript(entry.session.log, { format, path });
     entry.measureTranscripts();
-    entry.save();
     return path;
   }
 

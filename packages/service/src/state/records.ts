@@ -43,6 +43,7 @@ export interface SessionRecord {
   trees: ProcessTree[];
   job?: { session: string; sessionFolder: string; command: string; ready?: boolean };
   ended?: { at: number; cause: EndCause; exit?: Exit; storedBytes: number };
+  transcriptBytes?: number;
   /** Its output went to make room. */
   outputDropped?: boolean;
 }
@@ -94,7 +95,9 @@ export function readRecord(folder: string): SessionRecord | undefined {
       record.version === RECORD_VERSION &&
       typeof record.id === "string" &&
       [record.startedAt, record.lastActivityAt, record.ended?.at ?? 0].every(isTime) &&
-      [record.rows, record.cols, record.ended?.storedBytes ?? 0].every(Number.isInteger) &&
+      [record.rows, record.cols, record.ended?.storedBytes ?? 0, record.transcriptBytes ?? 0].every(
+        Number.isInteger,
+      ) &&
       record.trees.every(isTree);
     return whole ? record : undefined;
   } catch {

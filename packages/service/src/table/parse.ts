@@ -7,7 +7,7 @@ const MAX_PROBLEMS = 4;
 const UNSHOWN = new Set<PropertyKey | undefined>(["password", "env", "stdin", "base64"]);
 
 export function quote(value: unknown): string {
-  // Two levels only: JSON may nest deeper than the stack that would write it out again.
+  // One level only: JSON may nest deeper than the stack that would write it out again.
   const isShown = (part: unknown): boolean => part === value || typeof part !== "object" || part === null;
   const text = JSON.stringify(value, (_key, part) => (isShown(part) ? part : "...")) ?? String(value);
   return text.length > 80 ? `${text.slice(0, 77).replace(/[\ud800-\udbff]$/, "")}...` : text;

@@ -1,0 +1,25 @@
+import type { CloseOptions, CloseResult, ProcessSummary } from "@ptykeep/core";
+import { endTrees, localHost } from "@ptykeep/core/internal";
+import type { Entry } from "./entry.js";
+
+/** Ends what these ended entries left running here, in one sweep however many they are. */
+export async function endLeftovers(entries: readonly Entry[], options?: CloseOptions): Promise<CloseResult> {
+  const owners = entries.filter(({ record }) => record.trees.length > 0);
+  if (owners.length === 0) return { killed: [], survivors: [] };
+  const trees = owners.flatMap(({ record }) => record.trees);
+  const result = await endTrees(localHost(), trees, options);
+  if (isSwept(result, options)) for (const entry of owners) entry.forgetTrees();
+  return result;
+}
+
+/** What was spared on purpose is no longer ours to end. */
+export function isSwept({ survivors }: CloseResult, options?: CloseOptions): boolean {
+  return survivors.length === 0 || options?.keepDetached === true;
+}
+
+export function joinResults(results: readonly CloseResult[]): CloseResult {
+  const distinct = (list: keyof CloseResult): ProcessSummary[] => [
+    ...new Map(results.flatMap((result) => result[list]).map((process) => [process.pid, process])).values(),
+  ];
+  return { killed: distinct("killed"), survivors: distinct("survivors") };
+}
