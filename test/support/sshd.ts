@@ -1,4 +1,5 @@
 // Real OpenSSH servers for tests and benchmarks. Needs no test runner, and changes no account.
+// For an ordinary user, sshd gives out terminals only where /dev/pts is mounted with gid=tty, as is usual.
 import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {

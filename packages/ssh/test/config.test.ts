@@ -100,6 +100,15 @@ describe.skipIf(!hasProgram("sshd"))("the ssh config", () => {
     await expect(circle.connect(person())).rejects.toThrow("circle");
   });
 
+  test("tokens in ProxyJump stand for the final host's values", async () => {
+    const sshd = await server();
+    const sshConfig = configWith(sshd, `Host testhost\n ProxyJump %r@%h:${sshd.port}`);
+    execFileSync("ssh", ["-F", sshConfig, sshd.alias, "true"], { env: callerEnv(sshd) });
+    const pool = newPool();
+    await hostFor(sshd, { sshConfig, pool }).connect(person());
+    expect(pool.list().at(-1)?.jumps).toEqual(["127.0.0.1"]);
+  });
+
   test("a ProxyCommand carries the connection, ends with it, and explains its failure", async () => {
     const sshd = await server();
     const folder = scratchDir({

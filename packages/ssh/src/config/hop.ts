@@ -74,6 +74,18 @@ export const DEFAULT_SETTINGS: Settings = new Map([
   ["globalknownhostsfile", ["/etc/ssh/ssh_known_hosts", "/etc/ssh/ssh_known_hosts2"]],
 ]);
 
+export function tokenValues(settings: Settings, to: Destination, caller: Caller): TokenValues {
+  const one = (keyword: string): string | undefined => settings.get(keyword)?.[0];
+  return {
+    alias: to.host,
+    hostname: one("hostname") ?? to.host.toLowerCase(),
+    port: to.port ?? Number(one("port") ?? 22),
+    user: to.user ?? one("user") ?? localAccount().username,
+    hostKeyAlias: one("hostkeyalias"),
+    caller,
+  };
+}
+
 export function describeHop(settings: Settings, request: HopRequest): Hop {
   const { to, caller } = request;
   const all = (keyword: string): string[] =>
@@ -83,14 +95,7 @@ export function describeHop(settings: Settings, request: HopRequest): Hop {
   const isOff = (keyword: string): boolean => /^(no|false|off)$/.test(one(keyword) ?? "");
   const seconds = (keyword: string): number | undefined => Number(one(keyword)) * 1000 || undefined;
 
-  const values: TokenValues = {
-    alias: to.host,
-    hostname: one("hostname") ?? to.host.toLowerCase(),
-    port: to.port ?? Number(one("port") ?? 22),
-    user: to.user ?? one("user") ?? localAccount().username,
-    hostKeyAlias: one("hostkeyalias"),
-    caller,
-  };
+  const values = tokenValues(settings, to, caller);
   const { hostname, port, user, hostKeyAlias } = values;
   const paths = (keyword: string): string[] => all(keyword).map((path) => expandPath(path, values));
   const plainPaths = (keyword: string): string[] => all(keyword).map((path) => resolvePath(path, caller));

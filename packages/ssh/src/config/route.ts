@@ -3,9 +3,9 @@ import { PtykeepError } from "@ptykeep/core";
 import { readIdentity } from "../login/key-file.js";
 import type { Caller, SshHostOptions } from "../options.js";
 import { type Destination, parseDestination, parseJumps } from "./destination.js";
-import { DEFAULT_SETTINGS, DEFAULT_TIMEOUT_MS, describeHop, type Hop } from "./hop.js";
+import { DEFAULT_SETTINGS, DEFAULT_TIMEOUT_MS, describeHop, type Hop, tokenValues } from "./hop.js";
 import { readSettings, type Settings } from "./settings.js";
-import { resolvePath } from "./tokens.js";
+import { expandTokens, resolvePath } from "./tokens.js";
 
 /** Works out the last hop, whose `via` leads back to the first. */
 export async function resolveRoute(
@@ -44,7 +44,9 @@ export async function resolveRoute(
       throw new PtykeepError("invalid_argument", message);
     }
     const settings = await settingsFor(to);
-    const jumps = given ?? parseJumps(settings.get("proxyjump") ?? []);
+    const values = tokenValues(settings, to, caller);
+    const jumps =
+      given ?? parseJumps((settings.get("proxyjump") ?? []).map((list) => expandTokens(list, values)));
     const last = jumps.at(-1);
     const earlier = jumps.length > 1 ? jumps.slice(0, -1) : undefined;
     const isJump = trail.length > 0;
