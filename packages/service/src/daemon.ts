@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, writeSync } from "node:fs";
 import type { Socket } from "node:net";
 import { type Claim, claimFolder } from "./daemon/election.js";
+import { closeInherited } from "./daemon/inherited.js";
 import { DaemonLog } from "./daemon/log.js";
 import { messageOf } from "./errors.js";
 import { ensureStateFolder, stateFolder } from "./state/home.js";
@@ -22,6 +23,7 @@ function report(text: string): void {
   closeSync(REPORT_DESCRIPTOR);
 }
 
+closeInherited(REPORT_DESCRIPTOR);
 const home = stateFolder();
 const log = new DaemonLog(home);
 let claim: Claim | undefined;

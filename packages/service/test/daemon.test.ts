@@ -71,6 +71,15 @@ describe("starting", () => {
     ]);
   });
 
+  test.skipIf(!hasProc)("it lets go of a descriptor that its first client's parent left open", async () => {
+    const place = new Place();
+    const script = 'await (await import(process.argv[1])).connect({ name: "first" })';
+    const node = [process.execPath, "--input-type=module", "-e", script, built("client")];
+    execFileSync("bash", ["-c", '"$@" 200>lock', "bash", ...node], { cwd: place.folder, env: place.env });
+    const agent = await place.connect({ start: false });
+    expect(readdirSync(`/proc/${await agent.pid()}/fd`)).not.toContain("200");
+  });
+
   test("one that was started from inside a session outlives that session", async () => {
     const [outer, inner] = [new Place(), new Place()];
     const agent = await outer.connect();
