@@ -32,7 +32,7 @@ test("a viewer gets the screen, then output, states, sizes and the end, and may 
   await agent.open();
   await agent.run("echo be''fore");
   const viewer = new Viewer(agent);
-  await viewer.sees({ type: "status", terminal_state: "ready" });
+  await viewer.sees({ type: "status", terminal_state: "ready", offset: expect.any(Number) });
   expect(viewer.events[0]).toMatchObject({
     type: "screen",
     rows: 40,

@@ -157,6 +157,8 @@ export class TerminalViewer {
       const status = JSON.stringify(event);
       if (status === this.#lastStatus) return undefined;
       this.#lastStatus = status;
+      // So that a viewer that has had no output yet can resume too.
+      return this.#send({ ...event, offset: this.#offset });
     }
     return this.#send(event);
   }

@@ -78,7 +78,7 @@ export type ViewEvent =
   /** Output that was no longer stored when this viewer reached it. */
   | { type: "gap"; dropped_bytes: number; offset: number }
   /** At the start, and at each change. */
-  | ({ type: "status" } & StateFields)
+  | ({ type: "status"; offset?: number } & StateFields)
   | { type: "resize"; rows: number; cols: number }
   /** The last event. */
   | ({ type: "end"; terminated: boolean } & ExitFields);
