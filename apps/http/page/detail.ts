@@ -7,12 +7,8 @@ import { Console } from "./terminal/console.js";
 
 /** Long enough to read twice. */
 const NOTICE_MS = 12_000;
-
-/** Whether `next` is the terminal that is showing, and not another that has taken its id. */
-function continues(shown: Entry | undefined, next: Entry | undefined): boolean {
-  const restarted = shown?.group === "ended" && next?.group !== "ended";
-  return shown?.id === next?.id && shown?.startedAt === next?.startedAt && !restarted;
-}
+/** Time for the list of sessions to say whether a terminal that ended has been restarted. */
+const RESTART_CHECK_MS = 500;
 
 /** All that is shown of the selected session or job. */
 export class Detail {
@@ -35,7 +31,9 @@ export class Detail {
     byId("detail").hidden = !entry;
     this.#password.show(entry);
     if (entry) showHeading(entry, before);
-    if (continues(before, entry)) {
+    const same = before?.id === entry?.id && before?.startedAt === entry?.startedAt;
+    const restarted = entry && entry.group !== "ended" && !this.#console?.live;
+    if (same && !restarted) {
       void this.#history.refresh();
       return;
     }
@@ -44,6 +42,7 @@ export class Detail {
       api: this.#api,
       notify: (text) => this.#notify(text),
       onStatus: () => void this.#history.refresh(),
+      onEnd: () => void setTimeout(() => this.show(this.#entry), RESTART_CHECK_MS),
     });
     this.#notify("");
     this.#console.follow(entry);

@@ -50,6 +50,10 @@ export class History {
   constructor(api: Api) {
     this.#api = api;
     moveByArrows(this.#list, "button");
+    const fold = byId("fold");
+    fold.addEventListener("click", () => {
+      fold.ariaExpanded = `${!byId("detail").classList.toggle("folded")}`;
+    });
     // So that the keyboard can scroll it.
     byId("output-text").tabIndex = 0;
   }

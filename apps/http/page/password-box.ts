@@ -58,10 +58,13 @@ export class PasswordBox {
     const live = entry !== undefined && entry.group !== "ended";
     const open = live && (entry.asksPassword || this.#requested);
     const hadFocus = this.#form.contains(document.activeElement);
+    const toggleHadFocus = document.activeElement === this.#toggle;
     this.#toggle.hidden = !live || entry.asksPassword;
     this.#toggle.ariaExpanded = `${open}`;
     this.#form.hidden = !open;
     setText(byId("password-label"), `Password for ${entry?.id ?? ""}`);
+    // As when sudo asks again: focus goes back to where it was for the first try.
+    if (toggleHadFocus && this.#toggle.hidden) this.focus();
     if (open) return;
     this.#input.value = "";
     if (hadFocus) this.#toggle.focus();

@@ -15,6 +15,7 @@ export interface ConsoleOptions {
   notify(text: string): void;
   /** A command may have begun or ended. */
   onStatus(): void;
+  onEnd(): void;
 }
 
 /** The live terminal and its toolbar. Nothing is typed until the person takes over. */
@@ -47,6 +48,10 @@ export class Console {
       this.#setScreenReader(!terminal.options.screenReaderMode),
     );
     this.#setScreenReader(localStorage.getItem(SCREEN_READER_KEY) === "true");
+  }
+
+  get live(): boolean {
+    return this.#live;
   }
 
   follow(entry: Entry | undefined): void {
@@ -84,7 +89,7 @@ export class Console {
       case "end":
         this.#live = false;
         this.#setControl(false);
-        return this.#options.onStatus();
+        return this.#options.onEnd();
       case "error":
         return this.#options.notify(event.error);
     }

@@ -46,6 +46,7 @@ export class Display {
     this.terminal.unicode.activeVersion = "11";
     this.terminal.open(byId("terminal"));
     this.terminal.onRender(() => this.#followCursor());
+    this.terminal.buffer.onBufferChange(() => requestAnimationFrame(() => this.#chooseFont()));
     dark.addEventListener("change", () => {
       this.terminal.options.theme = dark.matches ? DARK : LIGHT;
     });
@@ -56,9 +57,12 @@ export class Display {
     return new Promise((resolve) => this.terminal.write(data, resolve));
   }
 
-  /** In order with earlier writes, which `Terminal.reset` is not. */
+  /**
+   * In order with earlier writes, which `Terminal.reset` is not. xterm.js draws no cursor until it has had
+   * focus or changed screens, hence the change.
+   */
   reset(): Promise<void> {
-    return this.write("\x1bc\x1b[?25h");
+    return this.write("\x1bc\x1b[?47l\x1b[?25h");
   }
 
   resize({ rows, cols }: Size): void {
@@ -84,11 +88,13 @@ export class Display {
   }
 
   #chooseFont(): void {
-    const { rows, cols, options } = this.terminal;
+    const { rows, cols, options, buffer } = this.terminal;
+    // A full-screen program is best seen whole. In a shell, the rows near the cursor are enough.
+    const leastForHeight = buffer.active.type === "alternate" ? FONT_PX.least : FONT_PX.leastForHeight;
     let size = FONT_PX.most;
     for (; size > FONT_PX.least; size -= FONT_PX.step) {
       const room = this.#roomAt(size);
-      if (room.cols >= cols && (room.rows >= rows || size <= FONT_PX.leastForHeight)) break;
+      if (room.cols >= cols && (room.rows >= rows || size <= leastForHeight)) break;
     }
     options.fontSize = size;
     this.#cursorRow = -1;

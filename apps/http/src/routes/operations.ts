@@ -8,6 +8,10 @@ export function addOperationRoutes(server: FastifyInstance, daemon: Daemon): voi
   for (const { name } of operations) {
     const url = `/v1/${name}`;
     server.post(url, async (request, reply) => {
+      // The client would overwrite this one name unseen.
+      if (Object.hasOwn(request.body ?? {}, "_meta")) {
+        return sendResult(reply, failure("invalid_argument", `${name} has no argument "_meta".`));
+      }
       const signal = whileConnected(reply);
       const result = await daemon.ask(
         (client) => client.callUnchecked(name, request.body, { signal }),
