@@ -1,0 +1,62 @@
+import axe from "axe-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { findProgram } from "../../../../test/support/programs.js";
+import { scratchDir } from "../../../../test/support/scratch.js";
+import { until } from "../../../../test/support/until.js";
+
+const OFFLINE = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+let launched: Promise<Browser> | undefined;
+afterAll(async () => (await launched)?.close());
+
+/** Opens a page in a new profile. The test fails if it throws, breaks its policy, or asks another origin. */
+export async function visit(url: string, options: BrowserContextOptions = {}): Promise<Page> {
+  launched ??= chromium.launch({
+    executablePath: findProgram("chromium"),
+    args: OFFLINE,
+    env: { PATH: process.env.PATH ?? "", HOME: scratchDir() },
+  });
+  const context = await (await launched).newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  const page = await context.newPage();
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(`${error.stack}`));
+  page.on("console", (message) => {
+    if (/Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
+export async function screenOf(page: Page): Promise<string> {
+  return (await page.locator(".xterm-rows").innerText()).replaceAll("\u00a0", " ");
+}
+
+export async function untilShown(page: Page, text: string): Promise<void> {
+  await until(async () => (await screenOf(page)).includes(text));
+}
+
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  await page.evaluate(axe.source);
+  // Its preloading fetches styles in a way that the page's policy refuses.
+  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${id} ${target} ${failureSummary}`),
+  );
+}
