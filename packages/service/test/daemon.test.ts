@@ -132,9 +132,11 @@ describe("ending", () => {
       const run = agent.run("echo once >>count; echo be''fore; sleep 300");
       await agent.call("wait_for_regex", { ...s, pattern: "before", reader: "other" });
       const log = join(recordPath(place), "../log");
-      await until(() =>
-        readdirSync(log).some((name) => readFileSync(join(log, name), "latin1").includes("before")),
-      );
+      const isStored = (ending: string, text: string): boolean =>
+        readdirSync(log).some(
+          (name) => name.endsWith(ending) && readFileSync(join(log, name), "latin1").includes(text),
+        );
+      await until(() => isStored(".out", "before") && isStored(".commands", "echo once"));
       process.kill(daemon, "SIGKILL");
       expect(await run).toMatchObject(refusal("disconnected", "not repeated"));
 
