@@ -33,5 +33,6 @@ export default defineConfig({
     // Tests wait on conditions, so this only bounds a failure.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    chaiConfig: { truncateThreshold: 400 },
   },
 });

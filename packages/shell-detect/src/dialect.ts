@@ -11,6 +11,8 @@ export interface Dialect {
   /** False where an answer to a terminal query at the prompt would be taken for typing. */
   readonly takesAnswersAtPrompt: boolean;
 
+  /** A key that empties the line being edited, where Ctrl-C gives no new prompt to wait for. */
+  readonly clearKey?: string;
   /** What the shell itself prints as it exits. */
   readonly farewell?: string;
 
@@ -24,7 +26,7 @@ export interface Dialect {
 
   /** The one short line that is typed for a `run`. */
   wrapper(spec: WrapperSpec): string;
-  /** The line that ends a `run` whose own end was skipped. */
+  /** The line that does what the prompt's hook would, and puts that back. */
   readonly recovery: string;
   /** The content of the file `command`, for the `file` delivery. */
   commandFile(command: string): string;

@@ -14,14 +14,14 @@ const UNMARKED_PROMPT_MS = 30;
 const START_PATIENCE_MS = 10_000;
 /** A shell answers Ctrl-C with a new prompt at once, unless a trap keeps it from that. */
 const CLEAR_PATIENCE_MS = 3000;
+const CLEAR_QUIET_MS = 200;
+const END_AND_KILL_LINE = "\x05\x15";
 const MAX_HALF_LINE_BYTES = 4096;
 
 /** Waits out the moment between a command's end and its prompt, and any line of ptykeep's own. */
 export async function promptDrawn(call: Call): Promise<void> {
   const { link, observer } = call.parts;
-  const between = (): boolean =>
-    link.state === "open" &&
-    (link.tracker.level?.phase === "prompting" || link.tracker.handshake !== undefined);
+  const between = (): boolean => link.state === "open" && link.tracker.isBetweenCommands;
   if (!between()) return;
   const unmarked = (): boolean =>
     observer.seen?.shellWaits === true && observer.quietMs >= UNMARKED_PROMPT_MS;
@@ -55,7 +55,7 @@ export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
     const sight = await observer.look();
     const { level } = link.tracker;
     if (link.state === "ended" || link.state === "lost") return undefined;
-    if (level?.phase === "prompting") continue;
+    if (link.tracker.isBetweenCommands) continue;
     if (level?.phase === "prompt" && sight.state === "ready" && !sight.waiting) return level;
     throw notAtPrompt(call, sight);
   }
@@ -107,18 +107,24 @@ export async function clearLine(call: Call, level: Level): Promise<void> {
   const shown = renderText(recorder.log.read(level.promptEnd, length).data).split("\n").at(-1) ?? "";
   const visible = level.continuing || shown.trim() !== "";
   if (visible) call.notices.push("A half-typed line at the prompt was dropped.");
-  if (visible || level.hasBackground) level.typedFrom ??= recorder.end;
-  else tracker.startHandshake("");
+  if (!visible && !level.hasBackground) tracker.startHandshake("");
 
-  // fish empties the line without a new prompt.
-  const renews = level.shell.kind !== "fish";
-  input.writeOwn("\x03");
+  const { clearKey } = level.dialect;
+  level.typedFrom ??= level.hasBackground ? recorder.end : level.promptEnd;
+  input.writeOwn(clearKey ?? "\x03");
   const cleared = (): boolean => level.prompts > prompts || link.state !== "open";
-  const unanswered = (): boolean =>
-    observer.quietMs >= (renews ? 200 : 20) && observer.seen?.shellWaits === true;
-  level.typedFrom ??= recorder.end;
-  await observer.until(() => cleared() || unanswered(), after(renews ? CLEAR_PATIENCE_MS : 300));
-  if (!cleared() && renews) input.writeOwn("\x05\x15");
+  const unanswered = (): boolean => observer.quietMs >= CLEAR_QUIET_MS && observer.seen?.shellWaits === true;
+  if (clearKey === undefined) {
+    await observer.until(() => cleared() || unanswered(), after(CLEAR_PATIENCE_MS));
+    if (!cleared()) input.writeOwn(END_AND_KILL_LINE);
+  } else if (visible) {
+    // The line's erasure must reach the screen before the next echo is swallowed.
+    const { end } = recorder;
+    await observer.until(
+      () => recorder.end > end && observer.seen?.shellWaits === true,
+      after(CLEAR_QUIET_MS),
+    );
+  }
   if (level.typedFrom !== undefined) recorder.hidden.hide(level.typedFrom, recorder.end);
   Object.assign(level, {
     status,

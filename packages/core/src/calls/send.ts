@@ -16,6 +16,8 @@ import { Typist } from "./typing.js";
 
 /** Long enough for a program to take Esc for a key of its own, and not the start of the next. */
 const ESCAPE_PAUSE_MS = 60;
+/** ksh and busybox cut a longer line. */
+const MAX_TYPED_LENGTH = 900;
 
 interface Send {
   /** Text would do harm in the wrong program. Control keys and signals are let through. */
@@ -44,7 +46,7 @@ async function send(parts: Parts, options: SendOptions, steps: Send): Promise<Re
     if (leftOver && steps.isText && link.commands.latest?.origin === "run") await clearLine(call, level);
     sight = link.state === "open" ? await observer.probe() : await observer.look();
     change = steps.isText && waiterToo ? await waiterChange(call, sight) : undefined;
-  } while (link.state === "open" && (link.tracker.level?.phase === "prompting" || link.tracker.handshake));
+  } while (link.state === "open" && link.tracker.isBetweenCommands);
 
   if (link.state === "ended") return concludeEnded(call);
   change = known() ?? change;
@@ -70,7 +72,9 @@ export function sendLine(parts: Parts, line: string, options: SendOptions): Prom
         level?.phase === "prompt" && level.typedFrom === undefined && !level.continuing && !sight.waiting;
       // What a shell's line editor would mangle goes the way of `run`.
       const needsRun =
-        line.length > 900 || (/[\t\n]/.test(line) && !parts.recorder.screen.modes().bracketedPaste);
+        line.length > MAX_TYPED_LENGTH ||
+        line.includes("\t") ||
+        (line.includes("\n") && !parts.recorder.screen.modes().bracketedPaste);
       if (isFresh && sight.state === "ready" && needsRun && !line.includes("\0"))
         await submit(call, level, { text: line, display: line });
       else await new Typist(call, sight).line(line);

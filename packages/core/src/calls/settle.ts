@@ -16,12 +16,9 @@ export interface Before {
 
 export function before({ parts: { link } }: Call): Before {
   const { running, level } = link.tracker;
-  return {
-    running,
-    latest: link.commands.latest,
-    prompts: level?.prompts,
-    loggingIn: link.state === "opening",
-  };
+  // The first line of a typed command may have been taken for its start.
+  const latest = level?.continuing && level.command ? undefined : link.commands.latest;
+  return { running, latest, prompts: level?.prompts, loggingIn: link.state === "opening" };
 }
 
 /** Waits until the command ends, the program waits for input again, or there is silence. */

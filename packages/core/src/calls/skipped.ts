@@ -27,7 +27,7 @@ export function noteSkippedOutput(call: Call, command: Command): void {
   const inPrevious =
     previous &&
     unreadBytes(call.parts, call.reader, previous.endOffset) === bytes &&
-    call.reader.cursor >= previous.startOffset;
+    unreadBytes(call.parts, call.reader, previous.startOffset) === 0;
   const how = inPrevious ? `command_id=${id - 1}` : "command_id=0 and tail_lines";
   call.notices.push(
     `${bytes} bytes of earlier output were skipped. Call read_output with ${how} to see them.`,

@@ -11,8 +11,8 @@ import { conclude, concludeEnded } from "./conclude.js";
 
 /** Processes that are left once the command has ended give no event, so they are looked for this often. */
 const LOOK_AGAIN_MS = 25;
-/** A shell that was between two commands when it was signalled is signalled again after this long. */
-const NUDGE_MS = 300;
+/** A program that the shell started just as it was signalled is looked for after this long. */
+const NUDGE_MS = 100;
 
 export async function interrupt(parts: Parts, options: CallOptions & StopOptions): Promise<Result> {
   const call = new Call(parts, options);
@@ -106,8 +106,6 @@ class ForegroundStop {
     if (shell && !this.#command.ended) {
       // SIGINT makes the shell drop the rest of the line once its child has ended. SIGURG does so despite a trap.
       await Promise.all([host.signal([shell], "SIGURG"), host.signal([shell], "SIGINT")]);
-      // Until then it may have started the next program.
-      await this.#look();
     }
     await this.#signalNewVictims();
   }

@@ -35,6 +35,9 @@ export class Command {
   stderr: { file: string; offset: number; keep: boolean } | undefined;
   /** The folder that it was to run in could not be entered. */
   noFolder = false;
+  /** The shell's prompt was drawn while it ran, and whether its end has been asked for by hand. */
+  showedPrompt = false;
+  recovered = false;
   readonly #recorder: Recorder;
   readonly #cleanUps: (() => void)[] = [];
   #began = performance.now();

@@ -60,7 +60,7 @@ function codeOf(signal: SignalName): number {
   return 128 + constants.signals[signal];
 }
 
-/** ksh adds 256 to a signal's number, where other shells add 128. */
+/** ksh adds 256 to a signal's number, where other shells add 128. Our hooks for fish do as ksh does. */
 function normalise(code: number | undefined): number | undefined {
   return code !== undefined && code > 256 ? code - 128 : code;
 }
@@ -69,8 +69,8 @@ function normalise(code: number | undefined): number | undefined {
 function provenSignal(ending: Ending, exitCode: number, evidence: ExitEvidence): SignalName | undefined {
   const { signalsSent, lastWords } = evidence;
   if (ending.abandoned && signalsSent.has("SIGINT")) return "SIGINT";
-  // fish leaves the status as it was when a job stops.
-  if (signalsSent.has("SIGTSTP") && /has stopped\s*$/.test(lastWords())) return "SIGTSTP";
+  // fish and ksh give no status of its own to a job that stops.
+  if (signalsSent.has("SIGTSTP") && /(\^Z|has stopped)\s*$/.test(lastWords())) return "SIGTSTP";
   const signal = exitCode > 128 ? signalName(exitCode - 128) : undefined;
   if (!signal) return undefined;
   if (exitCode !== ending.code || signalsSent.has(signal)) return signal;

@@ -4,9 +4,10 @@ import type { Command } from "./command.js";
 
 /**
  * `starting`: reading its rc files. `prompting`: between a command's end and the prompt's.
+ * `draining`: dropping what a command never read.
  * `submitting`: ptykeep has typed its own line. `unhooked`: that line went unanswered.
  */
-export type Phase = "starting" | "prompting" | "prompt" | "submitting" | "running" | "unhooked";
+export type Phase = "starting" | "prompting" | "prompt" | "submitting" | "running" | "draining" | "unhooked";
 
 export interface LevelOptions {
   number: number;
@@ -42,6 +43,8 @@ export class Level {
   typedFrom: number | undefined;
   /** The lines of a typed command so far. */
   typedText = "";
+  /** The keys of its last line, for as long as they are plain text. */
+  typedKeys: string | undefined = "";
   /** Enter was typed at the prompt, and the shell has not acted on it. */
   enterPending = false;
   /** Input came after the prompt had gone, and did not end in Enter. Part of it may sit at the next one. */

@@ -4,6 +4,7 @@ import type { Level } from "./level.js";
 
 const LF = 0x0a;
 const CR = 0x0d;
+const CTRL_C = 0x03;
 /** How much of a typed line's echo is read to learn the command. */
 const MAX_ECHO_BYTES = 16 * 1024;
 
@@ -19,7 +20,13 @@ export class Prompts {
 
   lineOver(level: Level): void {
     this.#hideTyping(level);
-    Object.assign(level, { phase: "prompting", continuing: false, typedText: "", enterPending: false });
+    Object.assign(level, {
+      phase: "prompting",
+      continuing: false,
+      typedText: "",
+      typedKeys: "",
+      enterPending: false,
+    });
     // Prompt hooks print too. Their text is hidden, unless that could hide a background program's.
     if (!level.hasBackground) this.start();
   }
@@ -43,7 +50,8 @@ export class Prompts {
       // What looked like the start of a typed command was only its first line.
       if (level.dialect.marksTypedCommands || command?.origin !== "typed") return;
       level.typedFrom = command.record.startOffset;
-    } else if (level.phase === "prompt") level.typedText += `${this.#echoedLine(level).split("\n")[0]}\n`;
+    } else if (level.phase === "prompt" && !(level.enterPending && !level.dialect.marksTypedCommands))
+      level.typedText += `${this.#takeLine(level).split("\n")[0]}\n`;
     else return;
     this.#hideTyping(level);
     Object.assign(level, {
@@ -55,14 +63,29 @@ export class Prompts {
     level.prompts++;
   }
 
+  /** What a shell draws on its prompt's line after the mark. */
+  hideRightPrompt({ phase, hasBackground, promptEnd }: Level): void {
+    const { lineStart, end, hidden } = this.#recorder;
+    if (phase === "prompt" && !hasBackground && lineStart <= promptEnd) hidden.hide(promptEnd, end);
+  }
+
   noteInput(level: Level, bytes: Uint8Array): void {
     level.wasTypedAt = true;
     const endsLine = bytes.at(-1) === CR || bytes.at(-1) === LF;
     const hasEnter = endsLine || bytes.includes(CR) || bytes.includes(LF);
-    if (level.phase !== "prompt" || hasEnter) level.mayHoldInput = !endsLine;
+    if (level.phase !== "prompt" || hasEnter) level.mayHoldInput = !endsLine && bytes.at(-1) !== CTRL_C;
     if (level.phase !== "prompt") return;
+    if (level.typedFrom === undefined) this.hideRightPrompt(level);
     level.typedFrom ??= this.#recorder.end;
     level.enterPending ||= hasEnter;
+    const keys = Buffer.from(bytes.subarray(0, MAX_ECHO_BYTES))
+      .toString()
+      .replace(/\x1b\[20[01]~/g, "");
+    const isPlain =
+      level.typedKeys !== undefined &&
+      level.typedKeys.length < MAX_ECHO_BYTES &&
+      !/[\0-\t\v\f\x0e-\x1f\x7f]/.test(keys);
+    level.typedKeys = isPlain ? level.typedKeys + keys.replaceAll("\r", "\n") : undefined;
   }
 
   /** In a shell that does not mark typed commands, one begins after the echo of Enter. */
@@ -76,11 +99,11 @@ export class Prompts {
 
   /** A typed line has gone to the shell. `text` is empty where the shell does not give it. */
   submit(level: Level, text: string): void {
-    const command = text || level.typedText + this.#echoedLine(level);
-    this.#recorder.hidden.hide(level.typedFrom ?? level.promptEnd, this.#recorder.end);
-    level.typedFrom = undefined;
+    const command = text || level.typedText + this.#takeLine(level);
     level.enterPending = false;
-    if (command.trim() === "" && level.dialect.marksTypedCommands === false) return;
+    if (command.trim() === "" && !level.dialect.marksTypedCommands) return;
+    level.typedFrom ??= level.promptEnd;
+    this.#hideTyping(level);
     level.typedText = `${command.trimEnd()}\n`;
     this.#beginTyped(level, command.trim());
   }
@@ -90,10 +113,13 @@ export class Prompts {
     level.typedFrom = undefined;
   }
 
-  #echoedLine(level: Level): string {
+  /** Takes the line that was typed: from the keys, or from their echo if it was edited or typed ahead. */
+  #takeLine(level: Level): string {
+    const keys = level.typedKeys?.trim();
+    level.typedKeys = "";
+    if (keys) return keys;
     const from = level.typedFrom ?? level.promptEnd;
     const { data } = this.#recorder.log.read(from, Math.min(this.#recorder.end - from, MAX_ECHO_BYTES));
-    // A pasted line is drawn again from the left edge, by moving past the prompt.
     return renderText(data, this.#recorder.size).trim();
   }
 }

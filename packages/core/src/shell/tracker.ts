@@ -50,7 +50,13 @@ export class Tracker {
   get running(): Command | undefined {
     const { level } = this;
     if (!level) return this.program;
-    return level.phase === "running" ? level.command : undefined;
+    return level.phase === "running" || level.phase === "draining" ? level.command : undefined;
+  }
+
+  /** Typing now would reach neither a command nor a prompt. It passes by itself. */
+  get isBetweenCommands(): boolean {
+    const phase = this.level?.phase;
+    return phase === "draining" || phase === "prompting" || this.handshake !== undefined;
   }
 
   nextLevelNumber(): number {
@@ -63,6 +69,7 @@ export class Tracker {
 
   /** From now until the handshake ends, the terminal's output is taken for the echo of `typed`. */
   startHandshake(typed: string, command?: { command: Command; display: string }): Handshake {
+    if (this.level) this.#prompts.hideRightPrompt(this.level);
     this.handshake = new Handshake(this.#options.recorder, { typed, ...command });
     return this.handshake;
   }
@@ -123,7 +130,7 @@ export class Tracker {
     else if (kind === MarkKind.state || kind === MarkKind.stateMore)
       level.addStatePiece(body, { first: kind === MarkKind.state });
     else if (kind === MarkKind.stateEnd) level.completeState();
-    else if (kind === MarkKind.flush) this.#options.onCommandEnding({ droppedInput: true, origin: "run" });
+    else if (kind === MarkKind.flush) this.#draining(level);
     // A shell that inherited PS1 from an outer one prints that one's prompt marks.
     else if (level === this.level) this.#ownMark(level, kind, markText(body));
   }
@@ -134,10 +141,18 @@ export class Tracker {
     else if (kind === MarkKind.begin) this.#begin(level, Number(text));
     else if (kind === MarkKind.noFolder && level.command) level.command.noFolder = true;
     else if (kind === MarkKind.continuation) this.#prompts.continuation(level);
+    else if (kind === MarkKind.promptEnd && phase === "running" && level.command)
+      level.command.showedPrompt = true;
     else if (phase !== "prompting" && phase !== "prompt") return;
     else if (kind === MarkKind.promptStart) this.#prompts.start();
     else if (kind === MarkKind.promptEnd) this.#prompts.end(level);
     else if (kind === MarkKind.typed && !this.handshake) this.#prompts.submit(level, text);
+    this.changes++;
+  }
+
+  #draining(level: Level): void {
+    if (level.phase === "running") level.phase = "draining";
+    this.#options.onCommandEnding({ droppedInput: true, origin: "run" });
     this.changes++;
   }
 
@@ -188,7 +203,7 @@ export class Tracker {
       this.#leaveInner(level, ending);
       this.#options.onAdoptedShellEnded();
     }
-    level.status = ending.code;
+    level.status = ending.code > 256 && level.shell.kind !== "ksh" ? ending.code - 128 : ending.code;
     level.cwd = text.slice(split + 1) || level.cwd;
     const { command } = level;
     level.command = undefined;

@@ -54,6 +54,7 @@ export const SHELL_PROMPT = anyOf(
   /\$ ?$/,
   /(?:^|[^#\s]|[\])~/] )# ?$/, // not a bar of hashes
   /(?:^|[^\d\s] ?|\w@\S+ .*)% ?$/, // not a percentage
+  /^[~/]\S* # $/, // busybox
   /\w@[\w.-]+[ :].*[>#] $/, // fish
   /[❯λ] ?$|^➜ .* $/,
 );

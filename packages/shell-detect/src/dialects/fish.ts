@@ -14,6 +14,7 @@ import { beginCall, beginName, launchEnv } from "./bourne.js";
 export const fish: DialectFactory = () => ({
   marksTypedCommands: true,
   takesAnswersAtPrompt: true,
+  clearKey: "\x1e",
 
   launch: (spec) => ({
     start: () => ({
@@ -38,7 +39,7 @@ export const fish: DialectFactory = () => ({
   },
 
   wrapper: (spec) => `${beginCall(spec)};eval $__pk_c;__pk_e`,
-  recovery: "__pk_e",
+  recovery: "__pk_done",
   commandFile: (command) => command,
   encode,
 

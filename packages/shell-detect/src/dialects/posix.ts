@@ -39,7 +39,7 @@ export const posix: DialectFactory = ({ kind, capabilities }) => {
 
     // Through `command`, a syntax error does not abandon the line.
     wrapper: (spec) => `${bourne.beginCall(spec)}&&:;\\command eval "$__pk_c";{ __pk_e&&:;} 2>/dev/null`,
-    recovery: "__pk_e&&:",
+    recovery: "__pk_ended=0 __pk_prompt;__pk_arm",
     commandFile: (command) => `__pk_c=${quote(command)}\n`,
     encode: bourne.encode,
 

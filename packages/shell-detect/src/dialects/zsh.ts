@@ -31,7 +31,7 @@ export const zsh: DialectFactory = () => ({
 
   wrapper: (spec) =>
     `${bourne.beginCall(spec)}&&:;{ \\builtin eval -- "$__pk_c" } always { { __pk_e } 2>&- }`,
-  recovery: "__pk_e",
+  recovery: "__pk_prompt",
   commandFile: (command) => `${command}\0`,
   encode: bourne.encode,
 

@@ -28,6 +28,12 @@ __pk_b() {
     __pk_c="{ \\builtin set -x; __pk_return $2 && :; } 2>&-"$'\n'$__pk_c
     \builtin set +x
   fi
+  # A trap of the user's own would replace the one that keeps errexit from ending the shell.
+  if [[ $__pk_c == *trap*ERR* && $__pk_c != *RETURN* && $__pk_c != *DEBUG* ]]; then
+    __pk_wraps_trap=1
+    # shellcheck disable=SC2317
+    function trap { \builtin trap "$@" && __pk_arm_error; }
+  fi
   __pk_mark "B;$1"
   \builtin return "$2"
 }
@@ -40,10 +46,12 @@ __pk_e() {
 
 __pk_finish() {
   __pk_drain
-  if [[ $__pk_changes == 1 ]]; then __pk_report; fi
+  if [[ $__pk_changes == 1 ]]; then
+    __pk_arm
+    __pk_report
+  fi
   __pk_mark "E;$1;${PWD-}"
   __pk_id='' __pk_c='' __pk_ended=1
-  if [[ $__pk_changes == 1 ]]; then __pk_arm; fi
 }
 
 # Input that the command never read would run at the next prompt.
@@ -107,9 +115,9 @@ __pk_prompt() {
   if [[ -z $__pk_ended ]]; then
     if [[ $__pk_id ]]; then __pk_drain; fi
     __pk_id='' __pk_c=''
+    __pk_arm
     __pk_report
     __pk_mark "D;$__pk_s;${PWD-}"
-    __pk_arm
   elif [[ ${PWD-} != "$__pk_pwd" ]]; then
     # Tools such as direnv export from their own prompt hook.
     __pk_report
@@ -135,6 +143,11 @@ __pk_arm() {
     PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
     PROMPT_COMMAND[0]='__pk_keep_status && :'$'\n'${PROMPT_COMMAND[0]//"$__pk_hook"/:}$'\n'$__pk_hook
   fi
+  if [[ ${__pk_wraps_trap-} ]]; then \builtin unset __pk_wraps_trap && \builtin unset -f trap; fi
+  __pk_arm_error
+}
+
+__pk_arm_error() {
   # Without errtrace, a failure inside a function would end the shell unseen.
   \builtin set -E
   \builtin local __pk_trap

@@ -35,8 +35,10 @@ function __pk_b
     end
     # `exit` leaves only the eval. A command that never reaches its last line has called it.
     if string match -qr '\bexit\b' -- "$__pk_c"; and not string match -qr '\breturn\b' -- "$__pk_c"
-        set -g __pk_c "set -g __pk_exits 1"\n"$__pk_c"\n";set -g __pk_exits ''"
+        set -g __pk_exits 1
     end
+    set -g __pk_signal 0
+    set -g __pk_c "$__pk_c"\n';set -g __pk_signal $fish_kill_signal; set -g __pk_exits ""'
     __pk_mark "B;$argv[1]"
     return $argv[2]
 end
@@ -49,11 +51,17 @@ end
 
 function __pk_e
     set -l __pk_s $status
-    test -n "$__pk_exits"; and exit $__pk_s
+    # 121 to 123 are the statuses of text that fish could not run.
+    test -n "$__pk_exits"; and not contains $__pk_s 121 122 123; and exit $__pk_s
+    set -g __pk_exits ''
     if test -n "$__pk_id"
         __pk_drain
         test $__pk_changes = 1; and __pk_report
-        __pk_mark "E;$__pk_s;$PWD"
+        if test $__pk_s -eq (math 128 + "0$__pk_signal") -a $__pk_s -gt 128
+            __pk_mark "E;"(math 128 + $__pk_s)";$PWD"
+        else
+            __pk_mark "E;$__pk_s;$PWD"
+        end
         set -g __pk_id ''
         set -g __pk_c ''
         set -g __pk_ended 1
@@ -174,6 +182,9 @@ end
 function __pk_install
     set -g fish_history ''
     set -g fish_greeting ''
+    for __pk_mode in default insert
+        bind -M $__pk_mode \x1e 'commandline -r ""'
+    end
     builtin functions -q fish_prompt; or function fish_prompt
         builtin printf '> '
     end

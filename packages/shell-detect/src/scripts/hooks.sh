@@ -40,7 +40,7 @@ __pk_b() {
 
 # An abandoned command must not stay where a later eval could find it.
 __pk_go() {
-  __pk_c=''
+  unset __pk_c
   return "$1"
 }
 
@@ -133,7 +133,8 @@ __pk_install() {
   unset __pk_in __pk_out
   # ksh sets its own default only after the rc file.
   PS1=${PS1-'$ '}
-  trap __pk_on_stop URG
+  # ksh lets any trapped signal end its builtin sleep, and then goes on with the line.
+  [ "$__pk_kind" = ksh ] || trap __pk_on_stop URG
   __pk_arm
   __pk_mark "H;$$;$-;${HOSTNAME:-$(\command uname -n)}"
 }

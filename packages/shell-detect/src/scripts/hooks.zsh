@@ -19,6 +19,7 @@ __pk_b() {
     *) \builtin printf -v __pk_c %b "$(__pk_receive $4)" ;;
   esac
   (( $#__pk_c > 4096 )) || \builtin print -rs -- "$__pk_c"
+  [[ $__pk_c != *trap*ERR* ]] || functions[trap]=$functions[__pk_trap]
   __pk_mark "B;$1"
   \builtin return $2
 }
@@ -94,6 +95,20 @@ __pk_on_error() {
   \builtin return 1
 }
 
+# Stands in for `trap` in a command whose own trap would replace ours.
+__pk_trap() {
+  \builtin setopt local_options posix_traps no_local_traps
+  \builtin trap "$@" || \builtin return
+  if [[ " ${*[2,-1]} " == *\ (|Z)ERR\ * ]]; then __pk_arm_error "${${1:#--}:#-}"; fi
+}
+
+__pk_return() { \builtin return $1; }
+
+__pk_arm_error() {
+  \builtin trap '{ __pk_failed=$?; __pk_return $__pk_failed && : } 2>/dev/null; '"${1-}"'
+    { if __pk_on_error $__pk_failed; then \builtin set +e; __pk_abandon; fi } 2>/dev/null' ZERR
+}
+
 __pk_typed() {
   if [[ ${1-} != *__pk_b* ]]; then __pk_mark "T;${1-}"; fi
 }
@@ -115,6 +130,8 @@ __pk_prompt() {
   __pk_ended= __pk_pwd=$PWD
   [[ $PS1 == $__pk_ps_start*$__pk_ps_end ]] || PS1=$__pk_ps_start${${PS1//$__pk_ps_start}//$__pk_ps_end}$__pk_ps_end
   [[ $PS2 == *$__pk_ps_more ]] || PS2=${PS2//$__pk_ps_more}$__pk_ps_more
+  [[ -z $RPS1 || $RPS1 == *$__pk_ps_end* ]] || RPS1=$__pk_ps_start$RPS1$__pk_ps_end
+  [[ -z $RPROMPT || $RPROMPT == *$__pk_ps_end* ]] || RPROMPT=$__pk_ps_start$RPROMPT$__pk_ps_end
   \builtin typeset -g +x PS1 PS2
 }
 
@@ -127,6 +144,7 @@ __pk_line_init() {
 __pk_arm() {
   \builtin emulate -LR zsh
   \builtin unset HISTFILE
+  [[ $functions[trap] != $functions[__pk_trap] ]] || \builtin unfunction trap
   [[ $precmd_functions[-1] == __pk_prompt ]] || precmd_functions=(${precmd_functions:#__pk_prompt} __pk_prompt)
   [[ $preexec_functions[-1] == __pk_typed ]] || preexec_functions=(${preexec_functions:#__pk_typed} __pk_typed)
 }
@@ -144,7 +162,7 @@ __pk_install() {
     add-zle-hook-widget line-init __pk_line_init 2>/dev/null
   fi
   \builtin trap '{ __pk_on_stop } 2>/dev/null' URG
-  \builtin trap '{ if __pk_on_error $?; then \builtin set +e; __pk_abandon; fi } 2>/dev/null' ZERR
+  __pk_arm_error
   __pk_arm
   __pk_mark "H;$$;$-;$HOST"
 }

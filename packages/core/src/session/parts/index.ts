@@ -4,6 +4,7 @@ import { OutputLog } from "../../log/output-log.js";
 import { Recorder } from "../../record/recorder.js";
 import type { CloseOptions, SessionOptions } from "../options.js";
 import type { CloseResult } from "../results.js";
+import { Answers } from "./answers.js";
 import { Contexts } from "./contexts.js";
 import { Flow } from "./flow.js";
 import { Input } from "./input.js";
@@ -52,7 +53,7 @@ export function assemble(options: StartOptions): Parts {
     log: options.log ?? OutputLog.create({ rows, cols }),
     rows,
     cols,
-    onAnswer: (bytes) => input.queueAnswer(bytes),
+    onAnswer: (bytes) => answers.add(bytes),
     onLateOutput: () => pulse.fire("output"),
   });
   const link: Link = new Link({
@@ -62,12 +63,15 @@ export function assemble(options: StartOptions): Parts {
     recorder,
     readers,
     pulse,
-    afterOutput: () => input.sendAnswers(),
-    // What is typed ahead of a typed command is the next one, as in any terminal.
-    onCommandEnding: (origin) => input.dropUnsent({ queuedToo: origin === "run" }),
+    onCommandEnding: (origin) => {
+      answers.drop();
+      // What is typed ahead of a typed command is the next one, as in any terminal.
+      if (origin === "run") link.terminal?.discardQueued();
+    },
   });
   const input: Input = new Input({ link, recorder, pulse });
-  const observer = new Observer({ host, link, recorder, input, pulse });
+  const observer: Observer = new Observer({ host, link, recorder, input, pulse });
+  const answers: Answers = new Answers({ link, input, observer });
   const flow = new Flow(link, recorder.log, pulse);
   return {
     options,

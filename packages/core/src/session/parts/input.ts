@@ -37,7 +37,6 @@ export class Input {
   readonly #link: Link;
   readonly #recorder: Recorder;
   readonly #pulse: Pulse;
-  #answers: Buffer[] = [];
   #postponed: Buffer[] = [];
   #shellWasTold = false;
 
@@ -85,26 +84,11 @@ export class Input {
     if (this.#shellWasTold) this.#tellShell(false);
   }
 
-  /** Answers wait for the end of the chunk that asked, which may also end the command that asked. */
-  queueAnswer(bytes: Buffer): void {
-    if (this.#answers.push(bytes) === 1) queueMicrotask(() => this.sendAnswers());
-  }
-
-  sendAnswers(): void {
-    if (this.#answers.length === 0) return;
-    const bytes = Buffer.concat(this.#answers.splice(0));
-    const { level, running } = this.#link.tracker;
-    if (running || level?.phase === "starting") {
-      this.#note({ ...this.last, activity: undefined, own: false });
-      this.#deliver(bytes);
-      this.#pulse.fire("input");
-    } else if (level?.dialect.takesAnswersAtPrompt) this.#link.terminal?.write(bytes);
-  }
-
-  /** What has not reached a command by its end would go to the shell. */
-  dropUnsent({ queuedToo }: { queuedToo: boolean }): void {
-    this.#answers = [];
-    if (queuedToo) this.#link.terminal?.discardQueued();
+  /** For the screen's answer to a query, which is no new input as far as secrets and the screen's age go. */
+  writeAnswer(bytes: Buffer): void {
+    this.#note({ ...this.last, activity: undefined, own: false });
+    this.#deliver(bytes);
+    this.#pulse.fire("input");
   }
 
   #deliver(bytes: Uint8Array): void {

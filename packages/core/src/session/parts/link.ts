@@ -26,8 +26,6 @@ export interface LinkOptions {
   recorder: Recorder;
   readers: Readers;
   pulse: Pulse;
-  /** Called after each chunk of output, before anyone is told of it. */
-  afterOutput(): void;
   onCommandEnding(origin: Command["origin"]): void;
 }
 
@@ -125,7 +123,7 @@ export class Link {
   }
 
   #attach(terminal: Terminal, plan: LaunchPlan, tracker: Tracker): void {
-    const { recorder, pulse, jobCommand, afterOutput } = this.#options;
+    const { recorder, pulse, jobCommand } = this.#options;
     void this.shell?.folder.remove();
     Object.assign(this, {
       terminal,
@@ -153,7 +151,6 @@ export class Link {
       data: (chunk) => {
         const { changes } = tracker;
         tracker.push(chunk);
-        afterOutput();
         pulse.fire("output");
         if (tracker.changes !== changes) pulse.fire("state");
       },

@@ -5,6 +5,7 @@ import { judge } from "../../state/judge.js";
 import type { Input } from "./input.js";
 import type { Link } from "./link.js";
 import type { Pulse, WaitLimit } from "./pulse.js";
+import { recoverLostEnd } from "./recovery.js";
 import { knownSight, promptSight, type Sight } from "./sight.js";
 
 /** The kernel is asked this soon after output stops, then ever less often while the silence lasts. */
@@ -36,6 +37,8 @@ export interface ObserverParts {
 export class Observer {
   promptPattern: Pattern | undefined;
   lastActivityAt = Date.now();
+  /** A program that waits now waits for the screen's answer to its query, and not for the caller. */
+  answerPending = false;
   readonly #parts: ObserverParts;
   #watchers = 0;
   #timer: NodeJS.Timeout | undefined;
@@ -123,7 +126,8 @@ export class Observer {
     const { quietMs } = this;
     const blocked = probed?.wait === "read" || probed?.wait === "poll";
     const unwoken = blocked && this.#hasNotRunSinceInput(probed);
-    const foreground: Foreground | undefined = unwoken ? { ...probed, wait: "none" } : probed;
+    const foreground: Foreground | undefined =
+      unwoken || (probed && this.answerPending) ? { ...probed, wait: "none" } : probed;
     const atPrompt = level?.phase === "prompt" || level?.phase === "prompting";
     if (atPrompt && (level.relayed || !probed || probed.group === level.pid))
       return { ...promptSight(link), foreground: probed, shellWaits: blocked && !unwoken && !level.relayed };
@@ -135,7 +139,8 @@ export class Observer {
     const relayed = level?.relayed ?? false;
     const verdict = judge({ foreground, view, quietMs, matchesPromptRegex, freshScreen, relayed });
     this.#recheckAt = performance.now() + (verdict.recheckInMs ?? Infinity);
-    return { ...verdict, foreground: probed };
+    const sight = { ...verdict, foreground: probed };
+    return recoverLostEnd(this.#parts, sight) ?? sight;
   }
 
   #hasNotRunSinceInput({ activity }: Foreground): boolean {

@@ -56,6 +56,8 @@ export function knownSight(link: Link): Sight | undefined {
     };
   if (level?.phase === "submitting")
     return { state: "running", reason: "a command is starting", waiting: false };
+  if (level?.phase === "draining")
+    return { state: "running", reason: "the command is ending", waiting: false };
   if (level?.phase !== "prompt" && level?.phase !== "prompting") return undefined;
   if (link.commands.latest?.stopping)
     return { state: "running", reason: "the command's last processes are being stopped", waiting: false };

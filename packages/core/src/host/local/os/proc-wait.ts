@@ -45,8 +45,15 @@ const POLLFD_BYTES = 8;
 
 /** How one thread stands towards the terminal at `ttyPath`, which is its process's controlling one. */
 export function threadWait(pid: number, tid: number, ttyPath: string): Wait {
-  const text = readProc(`${pid}/task/${tid}/syscall`);
+  const file = `${pid}/task/${tid}/syscall`;
+  const text = readProc(file);
   if (text === undefined || callByNumber.size === 0) return "unknown";
+  const wait = callWait(text, { pid, tid, ttyPath });
+  // The thread may have gone on meanwhile, and opened the terminal under the number of the pipe that it read.
+  return wait === "none" || readProc(file) === text ? wait : "none";
+}
+
+function callWait(text: string, { pid, tid, ttyPath }: { pid: number; tid: number; ttyPath: string }): Wait {
   const [number, first = "0", second = "0"] = text.split(" ", 3);
   const anyIsTty = (fds: readonly number[] | undefined): Wait => {
     if (!fds) return "unknown";

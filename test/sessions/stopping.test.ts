@@ -1,0 +1,150 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { CommandTimeoutError } from "@ptykeep/core";
+import { expect, test } from "vitest";
+import { ALL_SHELLS, BOURNE, inEachShell, onEachHost } from "../support/sessions.js";
+import { until } from "../support/until.js";
+
+const QUICK = { timeoutMs: 300, graceMs: 200 };
+const commandsOf = async (session) =>
+  (await session.host.listProcesses(session.trees))
+    .map(({ command }) => command)
+    .filter((command) => /^(sleep|cat)/.test(command));
+
+inEachShell(ALL_SHELLS, ({ open, fish }) => {
+  const forever = (body) => (fish ? `while true; ${body}; end` : `while :; do ${body}; done`);
+
+  test("a time limit ends the whole line, and keeps the shell and its background", async () => {
+    const session = await open();
+    await session.run(`${fish ? "set x kept" : "x=kept"}; env sleep 601 &`);
+    for (const [command, signal] of [
+      ["sleep 600", "SIGTERM"],
+      [`sh -c 'trap "" INT TERM; sleep 600 | cat'`, "SIGKILL"],
+      [`sh -c 'trap "exit 0" TERM; sleep 600 & wait'`, "SIGTERM"],
+      [`sh -c '(trap "" TERM HUP; sleep 600) & wait'`, "SIGKILL"],
+      [forever("true"), "SIGTERM"],
+      [forever("sleep 0.01"), "SIGTERM"],
+      [fish ? "echo (sleep 600)" : "echo $(sleep 600)", "SIGTERM"],
+    ]) {
+      const result = await session.run(`${command}; touch next`, QUICK);
+      expect(result, command).toMatchObject({
+        outcome: "success",
+        exitReason: "timed_out",
+        signal,
+        terminalState: "ready",
+      });
+      expect(result.exitCode, command).not.toBe(0);
+      expect((await session.run("echo $x")).output, command).toBe("kept\n");
+      expect(existsSync(join(session.home, "next")), command).toBe(false);
+      expect(await commandsOf(session), command).toEqual(["sleep 601"]);
+    }
+  });
+
+  test("an interrupt cancels a command, also one that waits for input in raw mode", async () => {
+    const session = await open();
+    await session.run("stty raw; cat; touch next");
+    expect(await session.interrupt()).toMatchObject({
+      outcome: "success",
+      exitReason: "cancelled",
+      signal: "SIGINT",
+    });
+    expect(await session.run("stty sane; test -e next")).toMatchObject({ exitCode: 1 });
+    expect(await session.interrupt()).toMatchObject({
+      outcome: "success",
+      notices: ["No command was running."],
+    });
+  });
+});
+
+inEachShell(
+  BOURNE.filter((shell) => shell !== "ksh"),
+  ({ open }) => {
+    test("a trap on SIGINT does not let the line go on", async () => {
+      const session = await open();
+      for (const command of ["trap : INT; sleep 600", "trap : INT; while :; do :; done", "read x"]) {
+        await session.run(`${command}; touch next`, QUICK);
+        expect(await session.waitForShellPrompt(), command).toMatchObject({ exitReason: "timed_out" });
+        expect((await session.run("test -e next")).exitCode, command).toBe(1);
+      }
+    });
+  },
+);
+
+onEachHost(({ open }) => {
+  test("a time limit holds while no call waits", async () => {
+    const session = await open();
+    await session.run("sleep 600; touch late", { ...QUICK, deadlineMs: 0 });
+    await until(() => session.commands.at(-1).exitReason === "timed_out");
+    expect((await session.run("test -e late")).exitCode).toBe(1);
+  });
+
+  test("a program gets its grace period to clean up", async () => {
+    const session = await open();
+    const result = await session.run(`sh -c 'trap "sleep 0.5; echo cleaned; exit" TERM; sleep 600 & wait'`, {
+      timeoutMs: 300,
+      graceMs: 30_000,
+    });
+    expect(result).toMatchObject({ output: expect.stringContaining("cleaned"), signal: "SIGTERM" });
+  });
+
+  test("an abort cancels the command, and check names a time limit", async () => {
+    const session = await open();
+    const stop = new AbortController();
+    const result = await session.run("echo up; sleep 600", {
+      signal: stop.signal,
+      onOutput: () => stop.abort(),
+    });
+    expect(result).toMatchObject({ exitReason: "cancelled", output: expect.stringMatching(/^up\n/) });
+    await expect(session.run("touch x", { signal: stop.signal })).rejects.toThrow();
+    await expect(session.run("sleep 600", { timeoutMs: 1, check: true })).rejects.toBeInstanceOf(
+      CommandTimeoutError,
+    );
+    expect((await session.run("test -e x")).exitCode).toBe(1);
+  });
+
+  test("what cannot be stopped is reported, and not claimed", async () => {
+    const session = await open({ shell: "bash" });
+    const stubborn = await session.run(`sh -c 'trap "" INT TERM; exec sleep 600'`, {
+      ...QUICK,
+      escalate: false,
+    });
+    expect(stubborn).toMatchObject({
+      outcome: "deadline_exceeded",
+      terminalState: "running",
+      survivors: [{ command: "sleep 600" }],
+    });
+    expect(stubborn.exitReason).toBeUndefined();
+    expect(await session.interrupt({ graceMs: 100 })).toMatchObject({
+      exitReason: "cancelled",
+      signal: "SIGKILL",
+    });
+
+    const loop = await session.run("trap '' INT URG; while :; do :; done", QUICK);
+    expect(loop).toMatchObject({
+      terminalState: "running",
+      survivors: [{ pid: session.info.pid }],
+      notices: [expect.stringContaining("restart_session")],
+    });
+  });
+
+  test("a command that removes the prompt's hook can still be stopped", async () => {
+    const session = await open({ shell: "bash" });
+    expect(await session.run("unset PROMPT_COMMAND; sleep 600", QUICK)).toMatchObject({
+      exitReason: "timed_out",
+    });
+    await session.run("unset PROMPT_COMMAND PS1; PS1='$ '; cat");
+    expect(await session.sendControl("c", { quietMs: 600_000 })).toMatchObject({ exitReason: "signaled" });
+    expect((await session.run("echo ok")).output).toBe("ok\n");
+  });
+
+  test("an interrupt keeps a REPL that is the session's own program", async () => {
+    const session = await open({ argv: ["python3", "-q"] });
+    await session.sendLine("import time; print('up'); time.sleep(600)", { typeOnly: true });
+    await session.waitForRegex("^up");
+    expect(await session.interrupt()).toMatchObject({
+      outcome: "success",
+      terminalState: "repl",
+      output: expect.stringContaining("KeyboardInterrupt"),
+    });
+  });
+});
