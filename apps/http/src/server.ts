@@ -55,9 +55,16 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
     else done();
   });
 
+  // Every body is JSON, and Fastify would refuse a malformed type before any parser saw it.
+  server.addHook("preParsing", (request, _reply, payload, done) => {
+    request.headers["content-type"] = "application/json";
+    done(null, payload);
+  });
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser("*", { parseAs: "buffer" }, async (_request: unknown, body: Buffer) =>
-    parseBody(body),
+  server.addContentTypeParser(
+    "application/json",
+    { parseAs: "buffer" },
+    async (_request: unknown, body: Buffer) => parseBody(body),
   );
   server.setErrorHandler((error: FastifyError, request, reply) =>
     sendError(reply, error, request.routeOptions.bodyLimit),

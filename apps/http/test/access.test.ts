@@ -45,6 +45,15 @@ test("every upgrade checks them too", async () => {
   }
 });
 
+test("nothing upgrades without the token, on any route", async () => {
+  const site = await Site.start();
+  const statuses = { "/": 200, "/absent": 404, "/v1/sessions/%zz/terminal": 400 };
+  for (const [path, status] of Object.entries(statuses)) {
+    expect(await new SocketReader(site, path, { headers: {} }).status, path).toBe(status);
+  }
+  expect(await site.server.stop()).toEqual([0, null]);
+});
+
 test("a browser's WebSocket passes the token as a subprotocol, which is not sent back", async () => {
   const site = await Site.start();
   await site.create();

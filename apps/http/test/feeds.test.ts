@@ -109,7 +109,7 @@ test("the WebSocket paints the screen, types in order, resizes, and closes at th
   terminal.socket.send(Buffer.from("\r"));
   await terminal.next("resize", { rows: 20, cols: 70 });
   await until(() => terminal.output.includes("é20 70"));
-  expect((await site.run("true")).notices?.join()).toContain("typed");
+  expect((await site.call("wait_for_shell_prompt", { session_id: "s" })).notices?.join()).toContain("typed");
 
   terminal.send({ type: "input", data: "exit 5\r" });
   expect(await terminal.closed).toBe(1000);

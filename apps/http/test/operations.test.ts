@@ -65,7 +65,13 @@ test("each refusal has its status", async () => {
 
 test("a body is JSON whatever its type says, and may be empty", async () => {
   const site = await Site.start();
-  for (const type of [undefined, "application/json", "text/plain", "application/x-www-form-urlencoded"]) {
+  for (const type of [
+    undefined,
+    "application/json",
+    "text/plain",
+    "json",
+    "application/x-www-form-urlencoded",
+  ]) {
     for (const body of ["", "{}", "\ufeff{}\r\n"]) {
       const answer = await site.post("list_sessions", {}, { body, headers: { "content-type": type } });
       expect(answer, `${type} ${body}`).toMatchObject({ status: 200, body: { sessions: [] } });

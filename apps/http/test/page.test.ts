@@ -177,6 +177,7 @@ describe.skipIf(!hasProgram("chromium"))("the page", () => {
     await page.keyboard.press("Control+\\");
     expect(await focused(page)).toBe("take-over");
 
+    await site.call("wait_for_shell_prompt", { session_id: "second" });
     await site.run("true", { session_id: "second" });
     await page.locator("#commands li", { hasText: "true" }).waitFor();
     for (const key of ["Tab", "Tab", "Tab"]) await page.keyboard.press(key);
