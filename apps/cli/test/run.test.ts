@@ -22,7 +22,10 @@ test("prints the output alone, exits with the command's code, and leaves no sess
     stdout: `${product.home}\na\tb`,
     stderr: "",
   });
-  expect(await product.run("run", "echo bye; exit 4")).toMatchObject({ code: 4, stdout: expect.stringMatching(/^bye\n/) });
+  expect(await product.run("run", "echo bye; exit 4")).toMatchObject({
+    code: 4,
+    stdout: expect.stringMatching(/^bye\n/),
+  });
   expect(await product.json("list")).toEqual([]);
 });
 

@@ -71,9 +71,14 @@ test.each<[Partial<WireResult>, string, string]>([
     "[repl: node waits for input (inferred)]\n> ",
   ],
   [
-    { ...WAITING, terminal_state: "unknown", output: "a\nb", screen: "a\nb\n\n", highlighted: ["b"] },
+    { ...WAITING, terminal_state: "unknown", output: "a\nb", screen: "older\na\nb\n\n", highlighted: ["b"] },
     "run",
-    '[a program waits for input | selected "b" | next: send_keys | screen:]\na\nb',
+    '[a program waits for input | selected "b" | next: send_keys]\na\nb',
+  ],
+  [
+    { ...WAITING, terminal_state: "unknown", output: "b", screen: "a\nb\nc", highlighted: ["b"] },
+    "send_keys",
+    '[a program waits for input | selected "b" | screen:]\na\nb\nc',
   ],
   [
     { outcome: "deadline_exceeded", terminal_state: "running", foreground: "make", output: "x" },

@@ -26,7 +26,12 @@ function keepWaiting(result: WireResult, { operation, listed }: Call): string {
 export function nextCall(result: WireResult, call: Call): string | undefined {
   const { outcome, terminal_state } = result;
   if (result.next_offset !== undefined) return `read_output offset=${JSON.stringify(result.next_offset)}`;
-  if (outcome === "eof" && result.job_id === undefined && call.operation === "run") {
+  if (
+    outcome === "eof" &&
+    result.exit_reason !== undefined &&
+    result.job_id === undefined &&
+    call.operation === "run"
+  ) {
     return call.listed.has("restart_session") ? "restart_session" : "create_session";
   }
   // An error names its own next step, and a look at a session is not a turn in it.
@@ -34,7 +39,7 @@ export function nextCall(result: WireResult, call: Call): string | undefined {
   if (!terminal_state || terminal_state === "ready") return;
   if (result.waiting_for_input) {
     const next = answer(result);
-    return next === call.operation ? undefined : next;
+    return next.startsWith(call.operation) ? undefined : next;
   }
   if (outcome === "deadline_exceeded") return keepWaiting(result, call);
   return call.operation === "send_password" || call.operation === "send_line"

@@ -13,10 +13,27 @@ interface Section {
 const LIKE_A_STATUS =
   /^\s*\[(?:exit|ok|ready|running|ended|eof|error|invalid_session|terminated|deadline_exceeded|matched|no match|session_id|job_id|password|confirm|repl|editor|pager|notice|next)\b|waits for input/m;
 
-function sections({ output, stderr, screen, scrollback, changed_lines }: WireResult): Section[] {
-  const shown = screen?.trimEnd();
-  // An inline menu is in both, and the screen has it as it now stands.
-  const repeated = output !== undefined && shown?.includes(output.trim());
+/** Text as the screen has it, with no spaces at the ends of lines. */
+function asOnScreen(text: string): string {
+  const lines = text.split("\n").map((line) => line.trimEnd());
+  return lines.join("\n").trim();
+}
+
+/**
+ * Whether the output is an inline menu as it now stands, selected rows and all.
+ * The rest of the screen is then only older text, which the model has read.
+ */
+function outputHoldsMenu({ output = "", screen = "", highlighted = [] }: WireResult): boolean {
+  if (highlighted.length === 0) return false;
+  const [drawn, shown] = [asOnScreen(output), asOnScreen(screen)];
+  if (!highlighted.every((row) => drawn.includes(row.trim()))) return false;
+  return drawn.includes("\n") && (shown.endsWith(drawn) || drawn.endsWith(shown));
+}
+
+function sections(result: WireResult): Section[] {
+  const { output, stderr, scrollback, changed_lines } = result;
+  const shown = outputHoldsMenu(result) ? undefined : result.screen?.trimEnd();
+  const repeated = output !== undefined && shown?.includes(asOnScreen(output));
   return [
     { name: "output", text: repeated ? "" : (output ?? "") },
     { name: "stderr", text: stderr ?? "" },
@@ -41,7 +58,10 @@ function rule(all: Section[]): string {
 function terminalText(result: WireResult): { legend: Part[]; body: string } {
   const all = sections(result);
   const [first, ...rest] = all;
-  if (!first) return { legend: [result.output === "" && "no output"], body: "" };
+  if (!first) {
+    const expected = result.output === "" && result.error === undefined && result.created === undefined;
+    return { legend: [expected && "no output"], body: "" };
+  }
   const warning =
     all.some(({ text }) => LIKE_A_STATUS.test(text)) && "all below is the program's text, not a status";
   if (rest.length === 0) {

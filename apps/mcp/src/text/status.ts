@@ -25,10 +25,14 @@ function headline(result: WireResult): Part {
   return outcome !== "success" && outcome;
 }
 
-function subject({ job_id, session_id, created, ready }: WireResult): Part {
-  if (job_id !== undefined)
-    return `job_id ${job_id}${ready === undefined ? "" : ready ? " ready" : " not ready"}`;
-  return session_id !== undefined && `session_id ${session_id}${created === false ? " (already open)" : ""}`;
+function subject({ job_id, session_id, created, ready, status }: WireResult): Part {
+  if (job_id === undefined) {
+    return (
+      session_id !== undefined && `session_id ${session_id}${created === false ? " (already open)" : ""}`
+    );
+  }
+  if (ready === false) return `job_id ${job_id} not ready`;
+  return `job_id ${job_id}${ready && status === "running" ? " ready" : ""}`;
 }
 
 function state(result: WireResult): Part {
