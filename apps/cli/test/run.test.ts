@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { finished, isAlive, Product } from "../../../test/support/product.js";
+import { hasProgram } from "../../../test/support/programs.js";
+import { startSshd } from "../../../test/support/sshd.js";
 import { until } from "../../../test/support/until.js";
 
 const product = new Product();
@@ -69,6 +71,29 @@ test("Ctrl-C stops the command and keeps the session", async () => {
   expect(isAlive(pid)).toBe(false);
   expect(await product.ok("run", "--session", id, "echo ok")).toBe("ok");
   await product.ok("stop", id);
+});
+
+test("a signal ends it even while its reader has stalled", async () => {
+  const child = product.start("run", "yes");
+  await once(child.stdout, "readable");
+  await product.ok("run", "seq 1000000 >/dev/null");
+  child.kill("SIGTERM");
+  expect(await once(child, "exit")).toEqual([143, null]);
+});
+
+test.skipIf(!hasProgram("sshd"))("--host runs on another machine, and opens sessions there", async () => {
+  const sshd = await startSshd();
+  onTestFinished(() => sshd.stop());
+  const remote = new Product({ ".ssh/config": readFileSync(sshd.sshConfig, "utf8") });
+  const host = `${sshd.user}@127.0.0.1:${sshd.port}`;
+  expect(await remote.run("run", "--host", host, "pwd; (exit 3)")).toEqual({
+    code: 3,
+    stdout: `${sshd.home}\n`,
+    stderr: "",
+  });
+  const id = await remote.ok("start", "--host", host);
+  expect(await remote.ok("run", "--session", id, "pwd")).toBe(sshd.home);
+  await remote.close();
 });
 
 test("Ctrl-C while queued spares the command ahead, and never runs its own", async () => {

@@ -70,6 +70,7 @@ test("a program that has ended stays listed with its code, and takes no more inp
   expect(id).toBe("brief");
   await product.ok("write", id, "5\\n");
   await until(async () => (await product.json("read", id)).exit_code === 5);
+  expect(await product.run("keys", id, "Enter")).toMatchObject({ code: 1 });
   expect(await product.json("list")).toContainEqual(
     expect.objectContaining({ id, exited: true, exit_code: 5 }),
   );
@@ -157,6 +158,7 @@ test.each([
   ["start --rows 0", "rows"],
   ["start --shell no-such-program", "no-such-program"],
   ["start --cwd /no/such/folder", "/no/such/folder"],
+  ["exec x true --wait 999999", "at most 300000"],
   ["call run {", "not JSON"],
   ["password x hunter2", "too many arguments"],
 ])("%s is one line on stderr", async (line, cause) => {

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import type { ViewEvent, WireResult } from "@ptykeep/service/client";
-import { accepted, call, daemon, delivered, UNPRINTED } from "../io/daemon.js";
+import { accepted, call, daemon, liveSession, UNPRINTED } from "../io/daemon.js";
 import { warn } from "../io/print.js";
 import { describeExit } from "../io/report.js";
 import { onEndingSignal } from "../io/signals.js";
@@ -76,8 +76,7 @@ class Viewer {
 export async function attachTo(id: string, { readOnly }: { readOnly: boolean }): Promise<number> {
   // A daemon that dies while we watch is not ours to replace.
   await daemon({ start: false });
-  const session = accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
-  if (!session.alive) delivered(id, { outcome: "eof" });
+  const session = await liveSession(id);
   if (!readOnly && !(process.stdin.isTTY && process.stdout.isTTY)) {
     throw new Error("attach needs a terminal. From a script, use screen, write, or attach --read-only.");
   }

@@ -2,7 +2,7 @@ import type { WireResult } from "@ptykeep/service/client";
 import type { Command } from "commander";
 import { accepted, call, isRefusal, UNPRINTED } from "../io/daemon.js";
 import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
-import { print, printJson, warn } from "../io/print.js";
+import { isStalled, print, printJson, warn } from "../io/print.js";
 import { describeExit, describeWait, endLine, TIMED_OUT, tellNotices } from "../io/report.js";
 import { onEndingSignal } from "../io/signals.js";
 import { StoppableRun } from "./stoppable-run.js";
@@ -35,17 +35,23 @@ function exitCode(result: WireResult, { session, timeout }: RunFlags): number {
 }
 
 async function runIn(id: string, command: string, flags: RunFlags): Promise<number> {
-  let lastText = "";
-  const stream = (text: string): Promise<void> => {
-    lastText = text;
-    return print(text);
-  };
   const run = new StoppableRun({ session_id: id, command, timeout_s: flags.timeout });
+  let lastText = "";
   let signalled: number | undefined;
+  let stopWaiting = (): void => {};
+  // Once we are told to stop, a reader that has stalled no longer holds us, and loses the rest.
+  const stream = (text: string): Promise<void> =>
+    new Promise((resolve, reject) => {
+      lastText = text;
+      stopWaiting = resolve;
+      if (signalled === undefined || !isStalled()) print(text).then(resolve, reject);
+      if (signalled !== undefined) resolve();
+    });
   const release = onEndingSignal((code) => {
     // A second signal does not wait for the command to go.
     if (signalled !== undefined) process.exit(code);
     signalled = code;
+    stopWaiting();
     run.stop();
   });
   const result = await run.finish(flags.json ? undefined : stream).finally(release);
@@ -91,6 +97,8 @@ async function run(command: string, flags: RunFlags): Promise<void> {
   process.exitCode = await (session === undefined
     ? runInThrowaway(command, flags)
     : runIn(session, command, flags));
+  // Only a signal leaves text unwritten, which would keep us alive until it was read.
+  if (isStalled()) process.exit();
 }
 
 export function addRun(root: Command): void {

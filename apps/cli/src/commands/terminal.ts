@@ -1,8 +1,8 @@
 import type { WireResult } from "@ptykeep/service/client";
 import type { Command } from "commander";
-import { accepted, call, delivered, UNPRINTED } from "../io/daemon.js";
+import { accepted, call, delivered, liveSession, UNPRINTED } from "../io/daemon.js";
 import { readEscapes } from "../io/escapes.js";
-import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
+import { type JsonFlag, jsonOption, milliseconds } from "../io/flags.js";
 import { print, printJson, printLine } from "../io/print.js";
 import { tellNotices } from "../io/report.js";
 
@@ -39,8 +39,7 @@ async function exec(id: string, line: string, flags: JsonFlag & { wait?: number 
     if (flags.json) await printJson({ ok: true, submitted: true });
     return;
   }
-  // Afterwards, a session that this line ended looks the same as one that had ended before.
-  if (!(await describe(id)).alive) delivered(id, { outcome: "eof" });
+  await liveSession(id);
   accepted(await call("terminal/exec", { ...args, deadline_s: flags.wait / 1000 }));
   await screen(id, flags);
 }
@@ -59,7 +58,7 @@ async function read(id: string, flags: JsonFlag & { ms: number }): Promise<void>
 }
 
 async function signal(id: string, name: string, { json }: JsonFlag): Promise<void> {
-  if (!(await describe(id)).alive) delivered(id, { outcome: "eof" });
+  await liveSession(id);
   accepted(await call("send_signal", { session_id: id, signal: name, reader: UNPRINTED, ...SIGNAL_WAIT }));
   if (json) await printJson({ ok: true });
 }
@@ -68,7 +67,7 @@ export function addTerminal(root: Command): void {
   root
     .command("exec <id> <command>")
     .description("type a line and Enter, at a shell or in a REPL")
-    .option("--wait <ms>", "print the screen once the command ends, or after this long", amount)
+    .option("--wait <ms>", "print the screen once the command ends, or after this long", milliseconds)
     .addOption(jsonOption())
     .action(exec);
   root
@@ -81,7 +80,7 @@ export function addTerminal(root: Command): void {
   root
     .command("read <id>")
     .description("print new output, raw")
-    .option("-m, --ms <ms>", "how long to wait if there is none", amount, 200)
+    .option("-m, --ms <ms>", "how long to wait if there is none", milliseconds, 200)
     .addOption(jsonOption())
     .action(read);
   root

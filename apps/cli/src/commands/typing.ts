@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { accepted, call, UNPRINTED } from "../io/daemon.js";
+import { call, liveSession } from "../io/daemon.js";
 import { deadlineOption, jsonOption, type WaitFlags } from "../io/flags.js";
 import { failAtDeadline, report, showTurn } from "../io/report.js";
 
@@ -20,13 +20,14 @@ async function wait(id: string, pattern: string | undefined, flags: WaitFlags): 
 }
 
 async function keys(id: string, names: string[], flags: WaitFlags): Promise<void> {
+  await liveSession(id);
   const result = await call("send_keys", { session_id: id, keys: names, deadline_s: flags.deadline });
   await report(result, flags, showTurn);
 }
 
 async function password(id: string, flags: WaitFlags): Promise<void> {
   // Nobody should type a secret only to hear that the id was wrong.
-  if (process.stdin.isTTY) accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
+  await liveSession(id);
   const { readSecret } = await import("../io/secret.js");
   const secret = await readSecret(`Password for session ${id}: `);
   const result = await call("send_password", {

@@ -57,3 +57,9 @@ export function delivered<Result extends WireResult>(id: string, result: Result)
   if (result.outcome !== "eof" && result.outcome !== "terminated") return accepted(result);
   throw new Error(`Session ${id} has ended. Start another with: ptykeep start`);
 }
+
+/** For a call that may itself end the session, whose result then looks the same as if it had ended before. */
+export async function liveSession(id: string): Promise<WireResult> {
+  const session = accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
+  return delivered(id, session.alive ? session : { outcome: "eof" });
+}

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 
+const MAX_WAIT_MS = 300_000;
+
 export interface JsonFlag {
   json?: boolean;
 }
@@ -12,6 +14,12 @@ export interface WaitFlags extends JsonFlag {
 export function amount(text: string): number {
   if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give a number, 0 or more.");
   return Number(text);
+}
+
+/** The daemon would name its own argument, in seconds. */
+export function milliseconds(text: string): number {
+  if (amount(text) > MAX_WAIT_MS) throw new InvalidArgumentError(`Give at most ${MAX_WAIT_MS}.`);
+  return amount(text);
 }
 
 export function jsonOption(): Option {

@@ -21,6 +21,11 @@ export function print(text: string): Promise<void> {
   });
 }
 
+/** Whether stdout holds text that its reader has not taken. */
+export function isStalled(): boolean {
+  return process.stdout.writableLength > 0;
+}
+
 export function printLine(text: string): Promise<void> {
   return print(`${text}\n`);
 }
