@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hasProgram } from "../support/programs.js";
 import { ALL_SHELLS, inEachShell, MAIN_SHELLS, onEachHost } from "../support/sessions.js";
+import { until } from "../support/until.js";
 
 /** No call here may end by silence: each must know. */
 const PATIENT = { quietMs: 600_000 };
@@ -328,6 +329,8 @@ onEachHost(({ open }) => {
     expect(await session.snapshotScreen({ diff: true })).toMatchObject({ unchanged: true, altScreen: true });
     expect((await session.sendKeys(["Space"], PATIENT)).screen).toMatch(/^10\n/);
     session.resize({ rows: 20, cols: 50 });
+    expect((await session.waitForRegex("^28$")).terminalState).not.toBe("ready");
+    await until(async () => (await session.status()).waitingForInput);
     expect(await session.sendText("q", PATIENT)).toMatchObject({ exitCode: 0 });
     expect(await session.run("stty size")).toEqual(expect.objectContaining({ output: "20 50\n" }));
   });

@@ -6,12 +6,15 @@ import {
   type WrapperSpec,
 } from "../dialect.js";
 import { type MarkIdentity, MarkKind, markOpening } from "../marks.js";
+import drain from "../scripts/drain.sh" with { type: "text" };
 import { compact, quote, splitStatements, toBytes, toLines, UNSAFE_TO_TYPE, unquote } from "../words.js";
 
 /** What bash, zsh and the POSIX fallback share. */
 
 /** Past this many characters of variables, a shell reports only its exports, so that commands stay quick. */
 export const MOST_STATE = 256 * 1024;
+
+export const DRAIN = `__pk_drain_script=${quote(compact(drain))}`;
 
 export function encode(text: string): string {
   return toBytes(text).replace(

@@ -1,18 +1,17 @@
 import type { ShellInfo } from "../detect.js";
 import type { DialectFactory, ShellState } from "../dialect.js";
-import drain from "../scripts/drain.sh" with { type: "text" };
 import hooks from "../scripts/hooks.sh" with { type: "text" };
 import rc from "../scripts/rc.sh" with { type: "text" };
 import receive from "../scripts/receive.sh" with { type: "text" };
 import systemProfile from "../scripts/system-profile.sh" with { type: "text" };
-import { compact, quote, splitStatements } from "../words.js";
+import { quote, splitStatements } from "../words.js";
 import * as bourne from "./bourne.js";
 
 const CD = "\\command cd";
 
 /** Serves dash, busybox, ksh, mksh and any other Bourne-style shell. */
 export const posix: DialectFactory = ({ kind, capabilities }) => {
-  const allHooks = [`__pk_kind=${kind}`, `__pk_drain_script=${quote(compact(drain))}`, receive, hooks].join(
+  const allHooks = [`__pk_kind=${kind}`, bourne.DRAIN, receive, hooks].join(
     "\n",
   );
   return {

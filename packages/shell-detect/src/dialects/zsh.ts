@@ -6,6 +6,7 @@ import { quote, splitStatements } from "../words.js";
 import * as bourne from "./bourne.js";
 
 const CD = "\\builtin cd";
+const HOOKS = [bourne.DRAIN, receive, hooks].join("\n");
 
 export const zsh: DialectFactory = () => ({
   marksTypedCommands: true,
@@ -20,14 +21,13 @@ export const zsh: DialectFactory = () => ({
     files: {
       ".zshenv": [
         bourne.beforeRc(spec, "ZDOTDIR"),
-        receive,
-        hooks,
+        HOOKS,
         spec.rc ? rc : "",
         bourne.afterRc(spec),
       ].join("\n"),
     },
   }),
-  adoption: (identity) => bourne.adoption(identity, receive + hooks),
+  adoption: (identity) => bourne.adoption(identity, HOOKS),
 
   wrapper: (spec) =>
     `${bourne.beginCall(spec)}&&:;{ \\builtin eval -- "$__pk_c" } always { { __pk_e } 2>&- }`,

@@ -45,7 +45,7 @@ end
 
 # fish sets the terminal's modes around each program, so one program does all of this.
 function __pk_receive
-    command /bin/sh -c 'PATH=$PATH:/usr/bin:/bin; s=$(stty -g); stty -echo icanon; printf %s "$2" >&0
+    command /bin/sh -c 'PATH=$PATH:/usr/bin:/bin; s=$(stty -g); stty -echo -icanon min 1 time 0; printf %s "$2" >&0
         head -n "$1" | tr -d "\n"; stty "$s"' sh $argv[1] (__pk_text R)
 end
 

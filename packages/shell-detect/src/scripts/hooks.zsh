@@ -43,7 +43,7 @@ __pk_drain() {
   \builtin local __pk_junk
   if \builtin read -s -t 0 -k 1 __pk_junk; then
     __pk_mark F
-    while \builtin read -s -t 0.1 -k 1 __pk_junk; do :; done
+    \command /bin/sh -c $__pk_drain_script sh '' </dev/tty
   fi
 }
 

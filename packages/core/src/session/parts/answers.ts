@@ -9,6 +9,8 @@ const LISTEN_PATIENCE_MS = 1000;
 /** A file full of queries gets no more answers than this at a time. */
 const MAX_WAITING_ANSWERS = 256;
 
+const CURSOR_REPORTS = /^(\x1b\[\d+;\d+R)+$/;
+
 /** Takes the screen's answers to terminal queries to the program that asked, and never to the shell after it. */
 export class Answers {
   readonly #link: Link;
@@ -46,7 +48,9 @@ export class Answers {
     observer.answerPending = false;
     if (gone()) return;
     const bytes = Buffer.concat(this.#waiting.splice(0));
-    const { level, running } = this.#link.tracker;
+    const { level, running, handshake } = this.#link.tracker;
+    // busybox asks at each prompt and does not wait, so the answer would land among the lines that adopt it.
+    if (handshake && CURSOR_REPORTS.test(bytes.toString())) return;
     if (running || level?.phase === "starting") this.#input.writeAnswer(bytes);
     else if (level?.dialect.takesAnswersAtPrompt) this.#link.terminal?.write(bytes);
   }
