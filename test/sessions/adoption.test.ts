@@ -137,8 +137,7 @@ describe.skipIf(!hasProgram("sshd"))("through a typed ssh", () => {
         const outcome = await session.run("touch z").catch((error) => error);
         expect(["foreground_changed", "lost"]).toContain(outcome.code ?? outcome.exitReason);
         await session.sendLine("echo settled", { typeOnly: true });
-        await session.waitForRegex("^settled");
-        await session.waitForShellPrompt();
+        await until(async () => (await session.snapshotScreen()).screen.includes("\nsettled\n"));
       }
       expect(await session.run("pwd")).toMatchObject({ output: `${session.home}\n` });
       expect([existsSync(join(session.home, "z")), existsSync(join(server.home, "z"))]).toEqual([

@@ -26,7 +26,7 @@ test("prints the output alone, exits with the command's code, and leaves no sess
   });
   expect(await product.run("run", "echo bye; exit 4")).toMatchObject({
     code: 4,
-    stdout: expect.stringMatching(/^bye\n/),
+    stdout: "bye\n",
   });
   expect(await product.json("list")).toEqual([]);
 });

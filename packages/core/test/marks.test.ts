@@ -10,7 +10,12 @@ const mark = (level, kind, body) => `${OPENING}${level};${kind}${body ? `;${body
 function parse(text, cuts = []) {
   const events = [];
   const parser = new MarkParser(NONCE, {
-    data: (bytes) => events.push(typeof events.at(-1) === "string" ? events.pop() + bytes.toString("latin1") : bytes.toString("latin1")),
+    data: (bytes) =>
+      events.push(
+        typeof events.at(-1) === "string"
+          ? events.pop() + bytes.toString("latin1")
+          : bytes.toString("latin1"),
+      ),
     mark: ({ level, kind, body }) => events.push([level, kind, body.toString("latin1")]),
   });
   const bytes = Buffer.from(text, "latin1");
@@ -21,7 +26,20 @@ function parse(text, cuts = []) {
 }
 
 const noise = fc
-  .array(fc.oneof(fc.string({ unit: fc.nat(255).map((code) => String.fromCharCode(code)) }), fc.constantFrom("\x1b", "\x1b]", "\x1b]7373;", "\x07", ";", "\x1b]133;D;0\x07", "\x1b]7373;ffffffffffff;0;E;0;/;ffffffffffff\x07")))
+  .array(
+    fc.oneof(
+      fc.string({ unit: fc.nat(255).map((code) => String.fromCharCode(code)) }),
+      fc.constantFrom(
+        "\x1b",
+        "\x1b]",
+        "\x1b]7373;",
+        "\x07",
+        ";",
+        "\x1b]133;D;0\x07",
+        "\x1b]7373;ffffffffffff;0;E;0;/;ffffffffffff\x07",
+      ),
+    ),
+  )
   .map((pieces) => pieces.join(""));
 const cuts = fc.array(fc.nat());
 
@@ -30,7 +48,9 @@ test("marks and output come apart exactly, wherever the bytes are split", () => 
   fc.assert(
     fc.property(fc.array(piece), noise, cuts, (pieces, last, at) => {
       const text = pieces.map(([before, ...parts]) => before + mark(...parts)).join("") + last;
-      const expected = [...pieces.flatMap(([before, ...parts]) => [before, parts]), last].filter((event) => event !== "");
+      const expected = [...pieces.flatMap(([before, ...parts]) => [before, parts]), last].filter(
+        (event) => event !== "",
+      );
       expect(parse(text, at)).toEqual(expected);
     }),
     { seed: 7373, numRuns: 500 },

@@ -5,7 +5,15 @@ import { findProgram, hasProgram } from "../../../test/support/programs.js";
 import { scratchDir } from "../../../test/support/scratch.js";
 import { detectShell } from "../src/index.js";
 
-for (const [name, functions, hasVersion] of [["bash", true, true], ["zsh", true, true], ["fish", true, true], ["ksh", true, true], ["mksh", true, true], ["dash", false, false], ["busybox", false, true]]) {
+for (const [name, functions, hasVersion] of [
+  ["bash", true, true],
+  ["zsh", true, true],
+  ["fish", true, true],
+  ["ksh", true, true],
+  ["mksh", true, true],
+  ["dash", false, false],
+  ["busybox", false, true],
+]) {
   test.skipIf(!hasProgram(name))(`${name} is known by its name, and as sh`, async () => {
     const path = findProgram(name);
     const shell = await detectShell(name);
@@ -26,7 +34,14 @@ test("a copy under any name, and a script that hands over to a shell, are that s
 
 test("other programs are no shells, and a script is not run to find that out", async () => {
   const folder = scratchDir({ deploy: '#!/bin/sh\ntouch "$0.ran"\n', bash: '#!/bin/sh\necho "$2"\n' });
-  for (const program of ["no-such-program", "cat", process.execPath, folder, join(folder, "deploy"), join(folder, "bash")])
+  for (const program of [
+    "no-such-program",
+    "cat",
+    process.execPath,
+    folder,
+    join(folder, "deploy"),
+    join(folder, "bash"),
+  ])
     expect(await detectShell(program), program).toBeUndefined();
   expect(existsSync(join(folder, "deploy.ran"))).toBe(false);
 });

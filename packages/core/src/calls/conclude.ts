@@ -89,7 +89,9 @@ export function concludeEnded(call: Call): Promise<Result> {
   const { link, options } = call.parts;
   const code = link.exit?.exitCode === undefined ? "" : ` with code ${link.exit.exitCode}`;
   const next =
-    link.terminated || options.jobCommand !== undefined ? "" : " Call restart_session for a new one.";
+    link.terminated || options.jobCommand !== undefined
+      ? ""
+      : " Call restart_session to go on from its cwd and exports, or create_session.";
   call.notices.push(`The session's program has ended${code}, so nothing was sent.${next}`);
   return conclude(call);
 }

@@ -69,7 +69,7 @@ export interface CommandFollower {
 
 /** Hands a command's text to `onOutput`, one call at a time. */
 export function followCommand(
-  { recorder, flow, pulse }: Parts,
+  { recorder, flow, pulse, link }: Parts,
   command: Command,
   onOutput: NonNullable<RunOptions["onOutput"]>,
 ): CommandFollower {
@@ -79,7 +79,8 @@ export function followCommand(
   let failure: { error: unknown } | undefined;
   let pumping: Promise<void> | undefined;
 
-  const end = (): number => Math.min(limit, command.record.endOffset ?? recorder.end);
+  const end = (): number =>
+    Math.min(limit, command.record.endOffset ?? (limit < Infinity ? limit : link.tracker.farewellAt()));
   const behind = (): boolean => ready !== "" || consumer.offset < end();
   const pump = async (): Promise<void> => {
     while (behind() && !failure) {
@@ -122,7 +123,7 @@ export function followCommand(
     behind,
     failed: () => failure !== undefined,
     async finish(): Promise<void> {
-      if (!command.ended) limit = end();
+      if (!command.ended) limit = recorder.end;
       await drain();
       // The command may have ended while the handler was busy, and the result will then say so.
       if (command.ended) limit = Infinity;

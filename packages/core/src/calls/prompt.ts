@@ -52,6 +52,7 @@ export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
   if (latest?.stopping) await pulse.until(() => !latest.stopping, call);
   for (;;) {
     await promptDrawn(call);
+    await typeAheadRead(call);
     const sight = await observer.look();
     const { level } = link.tracker;
     if (link.state === "ended" || link.state === "lost") return undefined;
@@ -59,6 +60,16 @@ export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
     if (level?.phase === "prompt" && sight.state === "ready" && !sight.waiting) return level;
     throw notAtPrompt(call, sight);
   }
+}
+
+/** A line that was typed ahead starts its command just after the prompt, so the shell must be seen to wait. */
+async function typeAheadRead({ parts: { link, observer, pulse }, signal }: Call): Promise<void> {
+  const { level } = link.tracker;
+  const atPrompt = (): boolean => link.state === "open" && level?.phase === "prompt";
+  if (!atPrompt() || !level?.wasTypedAt || level.relayed) return;
+  const { deadline = 0 } = after(CLEAR_QUIET_MS);
+  while ((await observer.probe()).foreground?.wait === "none" && atPrompt() && performance.now() < deadline)
+    await pulse.until(() => !atPrompt(), after(1, signal));
 }
 
 function notAtPrompt({ parts: { link } }: Call, sight: Sight): PtykeepError {

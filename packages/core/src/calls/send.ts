@@ -3,7 +3,6 @@ import { parseSignal } from "../processes/signals.js";
 import { checkInputSize, invalid } from "../session/checks.js";
 import type { SendOptions } from "../session/options.js";
 import type { Parts } from "../session/parts/index.js";
-import { after } from "../session/parts/pulse.js";
 import { knownSight, type Sight, statusOf } from "../session/parts/sight.js";
 import type { Result } from "../session/results.js";
 import { Call } from "./call.js";
@@ -14,8 +13,6 @@ import { before, settle } from "./settle.js";
 import { submit } from "./submit.js";
 import { Typist } from "./typing.js";
 
-/** Long enough for a program to take Esc for a key of its own, and not the start of the next. */
-const ESCAPE_PAUSE_MS = 60;
 /** ksh and busybox cut a longer line. */
 const MAX_TYPED_LENGTH = 900;
 
@@ -70,9 +67,10 @@ export function sendLine(parts: Parts, line: string, options: SendOptions): Prom
       const { level } = parts.link.tracker;
       const isFresh =
         level?.phase === "prompt" && level.typedFrom === undefined && !level.continuing && !sight.waiting;
-      // What a shell's line editor would mangle goes the way of `run`.
+      // What a shell's line editor would mangle, or whose start no echo would show, goes the way of `run`.
       const needsRun =
         line.length > MAX_TYPED_LENGTH ||
+        (sight.foreground?.canonical && sight.foreground.echo === false) ||
         line.includes("\t") ||
         (line.includes("\n") && !parts.recorder.screen.modes().bracketedPaste);
       if (isFresh && sight.state === "ready" && needsRun && !line.includes("\0"))
@@ -99,12 +97,12 @@ export function sendControl(parts: Parts, key: string, options: SendOptions): Pr
   const bytes = encodeControl(key);
   return send(parts, options, {
     isText: false,
-    deliver: (call, sight) => new Typist(call, sight).write(bytes),
+    deliver: (call, sight) => new Typist(call, sight).key(bytes),
   });
 }
 
 export function sendKeys(parts: Parts, keys: readonly string[], options: SendOptions): Promise<Result> {
-  const { recorder, link, pulse } = parts;
+  const { recorder, link } = parts;
   if (!Array.isArray(keys)) throw invalid('keys must be a list, such as ["Down", "Enter"].');
   const encoded = encodeKeys(keys, recorder.screen.modes());
   checkInputSize("keys", Buffer.concat(encoded), parts.options);
@@ -125,10 +123,8 @@ export function sendKeys(parts: Parts, keys: readonly string[], options: SendOpt
         const bytes = Buffer.concat(encodeKeys([key], recorder.screen.modes()));
         if (key.startsWith("text:"))
           recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
-        typist.write(bytes);
-        if (index === keys.length - 1) return;
-        await typist.untilRead();
-        if (bytes.length === 1 && bytes[0] === 0x1b) await pulse.until(() => false, after(ESCAPE_PAUSE_MS));
+        await typist.key(bytes);
+        if (index < keys.length - 1) await typist.untilRead();
       }
     },
   });

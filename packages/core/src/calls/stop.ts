@@ -61,7 +61,11 @@ export async function stopCommand(
     };
     try {
       const outcome = await escalate({ ...steps, signal, graceMs, escalate: options.escalate });
-      return { ...outcome, survivors: outcome.stopped ? [] : stop.reportSurvivors(outcome.signal) };
+      return {
+        ...outcome,
+        signal: stop.asDelivered(outcome.signal),
+        survivors: outcome.stopped ? [] : stop.reportSurvivors(outcome.signal),
+      };
     } catch (error) {
       if (!command.ended)
         parts.readers.notify(
@@ -82,16 +86,15 @@ class ForegroundStop {
   #victims: ProcessInfo[] = [];
   #shell: ProcessInfo | undefined;
   #signal: SignalName = "SIGINT";
+  /** Its processes are out of the host's reach, so the far tty must make signals of Ctrl-C and Ctrl-\. */
+  readonly #byKeys: boolean;
   readonly #signalled = new Set<number>();
 
   constructor(parts: Parts, command: Command) {
     this.#parts = parts;
     this.#command = command;
     this.#level = parts.link.tracker.levels.find((level) => level.command === command);
-  }
-
-  get #byKeys(): boolean {
-    return this.#level?.relayed === true || !this.#parts.link.terminal?.tree;
+    this.#byKeys = this.#level?.relayed === true || !parts.link.terminal?.tree;
   }
 
   async send(signal: SignalName): Promise<void> {
@@ -128,10 +131,15 @@ class ForegroundStop {
     return false;
   }
 
+  asDelivered(signal: SignalName): SignalName {
+    if (!this.#byKeys) return signal;
+    return signal === "SIGKILL" ? "SIGQUIT" : "SIGINT";
+  }
+
   reportSurvivors(signal: SignalName): StopOutcome["survivors"] {
     const { record, ended } = this.#command;
     const left = this.#victims.length > 0 || !this.#shell ? this.#victims : [this.#shell];
-    const tried = this.#byKeys ? "Ctrl-C" : signal;
+    const tried = this.asDelivered(signal);
     const next = signal === "SIGKILL" ? "Call restart_session or terminate." : "Call interrupt to escalate.";
     const what = ended ? `Some processes of command ${record.id} are` : `Command ${record.id} is`;
     this.#parts.readers.notify(`${what} still running after ${tried}. ${next}`);

@@ -9,6 +9,9 @@ const MAX_CANONICAL_BYTES = 1000;
 const PUSH_LINE = Buffer.from("\x04");
 /** The longest pause between two keys, for a program that does not show that it has read the first. */
 const KEY_PATIENCE_MS = 50;
+/** A program waits to see whether Esc starts a longer key, and only then acts on it: vim for 100 ms. */
+const ESCAPE_PAUSE_MS = 130;
+const ESC = 0x1b;
 const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
 /** To readline, libedit and zsh: the next key is text. */
@@ -37,6 +40,12 @@ export class Typist {
     const { input } = this.#call.parts;
     const data = this.#sight.foreground?.canonical ? withLinePushes(bytes, input.openLineBytes) : bytes;
     input.write(data, { ...options, activity: this.#sight.foreground?.activity });
+  }
+
+  async key(bytes: Uint8Array): Promise<void> {
+    this.write(bytes);
+    if (bytes.length === 1 && bytes[0] === ESC)
+      await this.#call.parts.pulse.until(() => false, after(ESCAPE_PAUSE_MS));
   }
 
   /** Types the line so that tabs and newlines arrive as text, and presses Enter. */

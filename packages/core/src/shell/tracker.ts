@@ -95,18 +95,19 @@ export class Tracker {
     this.handshake = undefined;
     const { recorder } = this.#options;
     recorder.hidden.close(recorder.end);
-    if (ending.code !== undefined) this.#hideFarewell();
+    if (ending.code !== undefined) recorder.hidden.hide(this.farewellAt(), recorder.end);
     const own = this.levels[0]?.adopted ? undefined : this.levels[0];
     this.#leaveInner(own, ending);
     if (own) this.#endCommand(own.command, ending, own);
     else this.#endCommand(this.program, ending);
   }
 
-  #hideFarewell(): void {
-    const { log, hidden } = this.#options.recorder;
+  /** Where the log's last bytes start, if they may be what the shell says as it exits. Else the log's end. */
+  farewellAt(): number {
+    const { log } = this.#options.recorder;
     const farewell = this.level?.dialect.farewell;
     const from = log.end - (farewell?.length ?? 0);
-    if (farewell && log.read(from, farewell.length).data.toString() === farewell) hidden.hide(from, log.end);
+    return farewell && log.read(from, farewell.length).data.toString() === farewell ? from : log.end;
   }
 
   #data(bytes: Buffer): void {

@@ -11,9 +11,7 @@ const CD = "\\command cd";
 
 /** Serves dash, busybox, ksh, mksh and any other Bourne-style shell. */
 export const posix: DialectFactory = ({ kind, capabilities }) => {
-  const allHooks = [`__pk_kind=${kind}`, bourne.DRAIN, receive, hooks].join(
-    "\n",
-  );
+  const allHooks = [`__pk_kind=${kind}`, bourne.DRAIN, receive, hooks].join("\n");
   return {
     marksTypedCommands: false,
     // busybox asks where the cursor is at each prompt, and does not wait for the answer.

@@ -19,12 +19,9 @@ export const zsh: DialectFactory = () => ({
       env: { ...bourne.launchEnv(spec), ZDOTDIR: folder },
     }),
     files: {
-      ".zshenv": [
-        bourne.beforeRc(spec, "ZDOTDIR"),
-        HOOKS,
-        spec.rc ? rc : "",
-        bourne.afterRc(spec),
-      ].join("\n"),
+      ".zshenv": [bourne.beforeRc(spec, "ZDOTDIR"), HOOKS, spec.rc ? rc : "", bourne.afterRc(spec)].join(
+        "\n",
+      ),
     },
   }),
   adoption: (identity) => bourne.adoption(identity, HOOKS),

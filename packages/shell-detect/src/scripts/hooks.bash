@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # Works from bash 3.2, and under any of `set -aeux`. The marks are described in ../marks.ts.
 __pk_id='' __pk_ended='' __pk_pwd='' __pk_int='' __pk_c=''
+__pk_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
 __pk_mark() {
   if [[ $__pk_tty ]]; then
@@ -31,7 +32,7 @@ __pk_b() {
   # A trap of the user's own would replace the one that keeps errexit from ending the shell.
   if [[ $__pk_c == *trap*ERR* && $__pk_c != *RETURN* && $__pk_c != *DEBUG* ]]; then
     __pk_wraps_trap=1
-    # shellcheck disable=SC2317
+    # shellcheck disable=SC2317,SC2064
     function trap { \builtin trap "$@" && __pk_arm_error; }
   fi
   __pk_mark "B;$1"
@@ -80,8 +81,11 @@ __pk_report() {
 
 # Leaves the command line, whatever the user's own trap would make of SIGINT.
 __pk_abandon() {
-  __pk_int=$(\builtin trap -p INT)
-  \builtin trap - INT
+  # Before 5.1, removing the trap from in here would leave SIGINT fatal.
+  if ((__pk_version >= 501)); then
+    __pk_int=$(\builtin trap -p INT)
+    \builtin trap - INT
+  fi
   \builtin kill -INT $$
 }
 
@@ -92,6 +96,8 @@ __pk_on_stop() {
 # Under errexit, a failure ends the command and not the shell.
 __pk_on_error() {
   if [[ $- == *e* && $BASH_SUBSHELL == 0 ]]; then
+    # Where the line cannot be left, the shell's end is what keeps the rest from running.
+    if ((__pk_version < 501)) && [[ $(\builtin trap -p INT) ]]; then \builtin return 0; fi
     \builtin set +e
     __pk_changes=1
     if [[ $__pk_id ]]; then __pk_finish "$1"; else __pk_status=$1; fi
@@ -137,7 +143,7 @@ __pk_prompt() {
 __pk_arm() {
   if [[ $- != *r* ]]; then HISTFILE=''; fi
   \builtin local __pk_hook='{ __pk_prompt || :; } 2>&-'
-  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+  if ((__pk_version >= 501)); then
     PROMPT_COMMAND[7373]=$__pk_hook
   elif [[ ${PROMPT_COMMAND[0]-} != *"$__pk_hook" ]]; then
     PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
@@ -153,9 +159,9 @@ __pk_arm_error() {
   \builtin local __pk_trap
   __pk_trap=$(\builtin trap -p ERR)
   if [[ $__pk_trap != *__pk_on_error* ]]; then
-    \builtin eval "\\builtin set -- $__pk_trap"
+    \builtin eval "__pk_trap=($__pk_trap)"
     # shellcheck disable=SC2064
-    \builtin trap -- "{ __pk_failed=\$?; __pk_return \$__pk_failed && :; } 2>&-; ${3:-}"$'\n''{ __pk_on_error $__pk_failed; } 2>&-' ERR
+    \builtin trap -- "{ __pk_failed=\$?; __pk_return \$__pk_failed && :; } 2>&-; ${__pk_trap[2]-}"$'\n''{ __pk_on_error $__pk_failed; } 2>&-' ERR
   fi
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2034,SC2016
+# shellcheck shell=sh disable=SC2154,SC2034,SC2016,SC2030,SC2031
 # For dash, busybox, ksh and mksh. The marks are described in ../marks.ts.
 __pk_id=0 __pk_ended=0 __pk_zero=0 __pk_c='' __pk_s=''
 __pk_nl='
@@ -136,5 +136,5 @@ __pk_install() {
   # ksh lets any trapped signal end its builtin sleep, and then goes on with the line.
   [ "$__pk_kind" = ksh ] || trap __pk_on_stop URG
   __pk_arm
-  __pk_mark "H;$$;$-;${HOSTNAME:-$(\command uname -n)}"
+  __pk_mark "H;$$;$-;$(\command uname -n 2>/dev/null)"
 }

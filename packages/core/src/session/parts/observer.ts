@@ -16,8 +16,9 @@ const LONG_SILENCE_MS = 10_000;
 const LONG_LOOK_GAP_MS = 250;
 /** While output never stops, as under `top`, the kernel is asked this often. */
 const BUSY_LOOK_GAP_MS = 100;
-/** A slow probe, as over SSH or without /proc, takes at most this share of the time. */
-const PROBE_SHARE = 0.2;
+/** Looks take at most this share of the time, once they have used up an allowance that each input renews. */
+const LOOK_SHARE = 0.1;
+const LOOK_ALLOWANCE_MS = 200;
 /** A thread that has not run since input was sent is believed after this long. A line that is not complete never wakes it. */
 const UNWOKEN_MS = 100;
 /** A program that draws nothing in answer to a key still shows the screen that it waits at. */
@@ -49,7 +50,8 @@ export class Observer {
   #seen: { sight: Sight; epoch: number } | undefined;
   #activeAt = performance.now();
   #lookedAt = 0;
-  #lookCost = 0;
+  /** When the looks so far have been paid for. */
+  #restedAt = 0;
   /** When the screen alone may settle the matter. */
   #recheckAt = Infinity;
   /** The waiting thread's `activity` when the latest input was sent, or as soon after as it was seen. */
@@ -61,6 +63,7 @@ export class Observer {
       if (event === "sight" || event === "ended") return;
       this.#activeAt = performance.now();
       this.lastActivityAt = Date.now();
+      if (event === "input" || event === "state") this.#restedAt = 0;
       if (event !== "output") this.#epoch++;
       else if (!this.#seen?.sight.showScreen) this.#seen = undefined;
       if (this.#watchers > 0) this.#schedule();
@@ -115,7 +118,9 @@ export class Observer {
     const match = line && (await this.promptPattern?.find(line).catch(() => undefined));
     const sight = this.#interpret(foreground, Boolean(match));
     this.#lookedAt = performance.now();
-    this.#lookCost = this.#lookedAt - started;
+    // Over a slow link a look is mostly waiting, which costs nobody anything.
+    const rest = Math.min((this.#lookedAt - started) / LOOK_SHARE, BUSY_LOOK_GAP_MS);
+    this.#restedAt = Math.max(this.#restedAt, this.#lookedAt - LOOK_ALLOWANCE_MS) + rest;
     this.#seen = { sight, epoch };
     return sight;
   }
@@ -162,18 +167,17 @@ export class Observer {
   }
 
   #nextLookAt(): number {
-    const rested = this.#lookedAt + this.#lookCost / PROBE_SHARE;
-    if (this.#activeAt > this.#lookedAt) {
-      const afterSilence =
-        this.#activeAt + Math.max(FIRST_LOOK_MS, Math.min(this.#lookCost, MAX_LOOK_GAP_MS) / 10);
-      return Math.min(afterSilence, Math.max(rested, this.#lookedAt + BUSY_LOOK_GAP_MS));
-    }
     const silence = this.#lookedAt - this.#activeAt;
+    if (silence < 0)
+      return Math.max(
+        this.#restedAt,
+        Math.min(this.#activeAt + FIRST_LOOK_MS, this.#lookedAt + BUSY_LOOK_GAP_MS),
+      );
     const gap =
       silence > LONG_SILENCE_MS
         ? LONG_LOOK_GAP_MS
         : Math.min(Math.max(FIRST_LOOK_MS, silence / 2), MAX_LOOK_GAP_MS);
-    return Math.min(Math.max(rested, this.#lookedAt + gap), this.#recheckAt);
+    return Math.min(Math.max(this.#restedAt, this.#lookedAt + gap), this.#recheckAt);
   }
 
   async #tick(first: boolean): Promise<void> {
