@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { PtykeepError } from "../../errors.js";
 
@@ -13,6 +13,7 @@ export function loadNative<Module>(name: string): Module {
     throw new PtykeepError("unsupported", "ptykeep does not run on Windows itself. Run it inside WSL.");
   }
   try {
+    forgetLastStat();
     return requireHere(name) as Module;
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message.split("\n")[0] : String(cause);
@@ -26,7 +27,16 @@ export function loadNative<Module>(name: string): Module {
 }
 
 export function resolveNative(name: string): string {
+  forgetLastStat();
   return requireHere.resolve(name);
+}
+
+/**
+ * Node 20's `realpath` stops at the first folder that it knows if the process's last `stat`, whoever made it,
+ * was of a socket or a pipe. A package behind a link, as under pnpm, then misses its own dependencies.
+ */
+function forgetLastStat(): void {
+  statSync("/");
 }
 
 /** Whether this Node runs on musl. A musl loader that merely sits beside glibc does not count. */
