@@ -24,6 +24,8 @@ function report(text: string): void {
 }
 
 closeInherited(REPORT_DESCRIPTOR);
+// For its own files. Each session gets its caller's.
+process.umask(0o077);
 const home = stateFolder();
 const log = new DaemonLog(home);
 let claim: Claim | undefined;

@@ -80,6 +80,21 @@ describe("starting", () => {
     expect(readdirSync(`/proc/${await agent.pid()}/fd`)).not.toContain("200");
   });
 
+  test("a session and its jobs get their caller's umask, not the first client's", async () => {
+    const place = new Place();
+    const before = process.umask(0o077);
+    onTestFinished(() => void process.umask(before));
+    await place.connect();
+    process.umask(0o002);
+    const agent = await place.connect();
+    await agent.open();
+    expect((await agent.run("umask")).output).toBe("0002\n");
+    await agent.call("start_job", { ...s, name: "j", command: "umask", reader: "other" });
+    expect((await agent.call("wait_for_job", { job_id: "j" })).output).toBe("0002\n");
+    const stored = execFileSync("find", [place.home, "-perm", "-004", "-o", "-perm", "-040"]);
+    expect(String(stored)).toBe("");
+  });
+
   test("one that was started from inside a session outlives that session", async () => {
     const [outer, inner] = [new Place(), new Place()];
     const agent = await outer.connect();

@@ -212,6 +212,7 @@ export class Client {
       exclusive,
       private_sessions: privateSessions,
       cwd,
+      umask: process.umask(),
       env: { ...env, PTYKEEP_TOKEN: undefined } as unknown as Hello["env"],
     };
     this.#mismatch = undefined;

@@ -12,11 +12,13 @@ const args = z.object({
   owner: z.string().optional(),
   env: z.record(z.string(), z.string()),
   cwd: z.string().startsWith("/"),
+  umask: z.int().min(0).max(0o777).optional(),
   exclusive: z.boolean().optional(),
   private_sessions: z.boolean().optional(),
 });
 
 const MAX_OWNER_LENGTH = 128;
+const DEFAULT_UMASK = 0o022;
 
 export function greet(params: unknown, shared: Namespace, version: string): Caller {
   const protocol = (params as { protocol?: unknown } | null | undefined)?.protocol;
@@ -34,6 +36,7 @@ export function greet(params: unknown, shared: Namespace, version: string): Call
       owner: (hello.owner ?? hello.name).slice(0, MAX_OWNER_LENGTH),
       env: hello.env,
       cwd: hello.cwd,
+      umask: hello.umask ?? DEFAULT_UMASK,
       exclusive: hello.exclusive === true,
       names: hello.private_sessions ? new Namespace() : shared,
       connected: true,

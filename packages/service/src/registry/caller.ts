@@ -7,6 +7,7 @@ export interface Caller {
   readonly owner: string;
   readonly env: Record<string, string>;
   readonly cwd: string;
+  readonly umask: number;
   readonly exclusive: boolean;
   /** Where its ids are looked up: the shared namespace, or one of its own. */
   readonly names: Namespace;

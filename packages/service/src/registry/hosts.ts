@@ -21,12 +21,12 @@ function explainMissingCode(error: unknown): never {
 export class Hosts {
   #ssh: typeof import("@ptykeep/ssh") | undefined;
 
-  async choose(request: SessionRequest, { env, cwd }: Caller): Promise<Host> {
+  async choose(request: SessionRequest, { env, cwd, umask }: Caller): Promise<Host> {
     if (request.host === undefined) {
       const stray = NEED_A_HOST.find((name) => request[name] !== undefined);
       if (stray)
         throw new ServiceError("invalid_argument", `${stray} is for SSH. Give host too, or leave it out.`);
-      return localHost({ env });
+      return localHost({ env, umask });
     }
     this.#ssh ??= await import("@ptykeep/ssh").catch(explainMissingCode);
     return this.#ssh.sshHost({

@@ -28,6 +28,7 @@ export interface Hello {
   owner?: string;
   env: Record<string, string>;
   cwd: string;
+  umask?: number;
   exclusive?: boolean;
   private_sessions?: boolean;
 }

@@ -15,7 +15,7 @@ export async function checkNative(): Promise<void> {
     rows: 24,
     cols: 80,
   };
-  const terminal = await openTerminal(spec, {}, chooseSystem());
+  const terminal = await openTerminal(spec, { env: {}, system: chooseSystem() });
   const exit = await new Promise<TerminalExit>((resolve) =>
     terminal.listen({ data: () => {}, exit: resolve }),
   );

@@ -16,6 +16,8 @@ export interface LocalHostOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** False does without /proc, as on macOS. Default: true, unless `PTYKEEP_NO_PROC` is 1. */
   proc?: boolean;
+  /** The umask that terminals start with. Default: this process's. A worker thread cannot set it. */
+  umask?: number;
 }
 
 /** This machine. */
@@ -31,7 +33,7 @@ export function localHost(options: LocalHostOptions = {}): Host {
       hasShell: true,
       inputProbe: system.seesReads,
     }),
-    openTerminal: (spec) => openTerminal(spec, env, system),
+    openTerminal: (spec) => openTerminal(spec, { env, system, umask: options.umask }),
     exec: (script, execOptions) => execScript(script, env, execOptions),
     createFolder: (files) => createFolder(files, env),
     probe: (terminal) => probe(terminal, system),

@@ -16,16 +16,27 @@ import { kill } from "./tree-members.js";
 /** The birth of a program that ended before it could be looked at. It matches no process. */
 const ALREADY_GONE = "gone";
 
-export async function openTerminal(spec: TerminalSpec, base: Env, system: System): Promise<LocalTerminal> {
+interface Surroundings {
+  env: Env;
+  system: System;
+  umask?: number;
+}
+
+export async function openTerminal(
+  spec: TerminalSpec,
+  { env, system, umask }: Surroundings,
+): Promise<LocalTerminal> {
   const { echo = true } = spec;
   const marker = newMarker();
-  const launch = { ...spec, env: terminalEnv(base, spec, marker) };
+  const launch = { ...spec, env: terminalEnv(env, spec, marker) };
   checkLaunch(launch);
   loadPty();
   libc();
 
   let terminal: LocalTerminal | undefined;
   let forked: Forked;
+  // A child can only inherit it.
+  const ownUmask = umask === undefined ? undefined : process.umask(umask);
   try {
     forked = withLimitMark(marker, () =>
       forkPty(echo ? launch : heldForModes(launch), (exit) => {
@@ -35,6 +46,8 @@ export async function openTerminal(spec: TerminalSpec, base: Env, system: System
     );
   } catch (error) {
     throw explainFailedFork(error);
+  } finally {
+    if (ownUmask !== undefined) process.umask(ownUmask);
   }
 
   const tree = { pid: forked.pid, birth: ALREADY_GONE, marker };
