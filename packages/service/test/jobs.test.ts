@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../../../test/support/until.js";
 import { isRunning, Place, refusal, untilGone } from "./support/daemon.js";
@@ -124,4 +126,55 @@ test("jobs at once each give their own output and code, also once they have left
       output: `out ${n}\n`,
       exit_code: n,
     });
+});
+
+test("stop_job keeps to its deadline, and a cancelled one consumes nothing while the stop goes on", async () => {
+  const place = new Place();
+  const agent = await place.connect();
+  await agent.open();
+  const command =
+    "trap 'touch told' TERM; echo up; until [ -e go ]; do sleep .01; done 2>/dev/null; echo bye";
+  await agent.call("start_job", {
+    session_id: "s",
+    name: "j",
+    command,
+    ready_pattern: "up",
+    reader: "other",
+  });
+  const stop = { job_id: "j", grace_s: 200 };
+  const cancel = new AbortController();
+  const cancelled = agent.call("stop_job", stop, { signal: cancel.signal });
+  await until(() => existsSync(join(place.folder, "told")));
+  cancel.abort(new Error("cancelled"));
+  await expect(cancelled).rejects.toThrow("cancelled");
+  expect(await agent.call("stop_job", { ...stop, deadline_s: 0.01, reader: "other" })).toMatchObject({
+    outcome: "deadline_exceeded",
+    status: "running",
+  });
+  await agent.run("touch go");
+  await agent.call("stop_job", { ...stop, reader: "other" });
+  expect(await agent.call("wait_for_job", { job_id: "j" })).toMatchObject({
+    output: "up\nbye\n",
+    exit_reason: "cancelled",
+  });
+});
+
+test("a replacement that cannot start leaves the running job alone, and an ended shell starts none", async () => {
+  const agent = await new Place().connect();
+  await agent.open();
+  const job = { session_id: "s", name: "j", command: "sleep 300", replace: true };
+  const { pid } = await agent.call("start_job", job);
+  for (const mistake of [
+    { cwd: "nowhere" },
+    { env: { "a-b": "1" } },
+    { ready_pattern: "(" },
+    { command: "\0" },
+  ]) {
+    expect((await agent.call("start_job", { ...job, ...mistake })).outcome).toBe("error");
+  }
+  await agent.run("exit 3");
+  const refused = await agent.call("start_job", job);
+  expect(refused).toMatchObject({ outcome: "eof", notices: [expect.stringContaining("restart_session")] });
+  expect(refused.exit_code).toBeUndefined();
+  expect((await agent.call("list_jobs", {})).jobs).toMatchObject([{ pid, status: "running" }]);
 });

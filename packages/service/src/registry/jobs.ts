@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { CallOptions, CloseResult, Result, StopOptions } from "@ptykeep/core";
 import { compilePattern, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
 import { type Job, type JobOptions, startJob } from "@ptykeep/jobs";
+import { within } from "../daemon/within.js";
 import { ServiceError } from "../errors.js";
 import type { JobFacts, JobRequest, JobService } from "../table/context.js";
 import { toMs } from "../table/convert.js";
@@ -14,6 +15,8 @@ import { describeJob, jobFacts, jobsOf, recent } from "./summaries.js";
 const LISTED_ENDED_JOBS = 256;
 /** Of a job's command, what results and its record repeat. */
 const MAX_COMMAND_LENGTH = 1_000;
+/** For a result that nobody gets. No caller's reader has so long a name. */
+const UNHEARD = { reader: "-".repeat(65), maxOutputBytes: 1 };
 
 function shorten(command: string): string {
   if (command.length <= MAX_COMMAND_LENGTH) return command;
@@ -38,14 +41,13 @@ export class Jobs implements JobService {
         `"${parent.id}" is a job. Start jobs from its session, "${parent.record.job.session}".`,
       );
     }
-    if (!parent.alive || !parent.live) return parent.session.waitForOutput(options);
-    // Checked before anything is replaced.
-    if (request.ready_pattern !== undefined) compilePattern(request.ready_pattern);
+    // An ended session answers as it does to any command: nothing was sent, and what to call.
+    if (!parent.alive || !parent.live) return parent.session.run("", options);
     const id = request.name ?? caller.names.freshId("job-");
     const holder = this.#holderOf(id, request.replace === true);
     if (holder) {
       caller.names.reserved.add(id);
-      await this.#replace(holder, request).finally(() => caller.names.reserved.delete(id));
+      await this.#replace(holder, parent.live, request).finally(() => caller.names.reserved.delete(id));
     }
     const entry = focus(this.#scope, await this.#launch(id, parent, request));
     const result = await (entry.job as Job).waitUntilReady(options);
@@ -62,13 +64,18 @@ export class Jobs implements JobService {
     id: string,
     options: CallOptions & StopOptions,
     signal?: string | number,
-  ): Promise<Result & CloseResult & JobFacts> {
+  ): Promise<Result & Partial<CloseResult> & JobFacts> {
     const entry = this.#find(id);
     const name = parseSignal(signal ?? "TERM");
-    const result = entry.job
-      ? await entry.job.stop({ ...options, signal: name })
-      : { ...(await entry.close("terminate", options)), ...(await entry.session.waitForOutput(options)) };
-    return aboutJob(result, entry);
+    const { job } = entry;
+    const { graceMs, escalate } = options;
+    // The stop goes on whatever becomes of the call, so the caller's output is taken apart from it.
+    const stopping =
+      job?.stop({ ...UNHEARD, signal: name, graceMs, escalate }) ?? entry.close("terminate", options);
+    const { killed, survivors } = (await within(stopping, options)) ?? {};
+    const result = await (job?.wait({ ...options, deadlineMs: 0 }) ?? entry.session.waitForOutput(options));
+    const outcome = job?.status === "running" ? "deadline_exceeded" : "success";
+    return aboutJob({ ...result, killed, survivors, outcome }, entry);
   }
 
   list(sessionId: string | undefined): Promise<JobSummary[]> {
@@ -105,8 +112,9 @@ export class Jobs implements JobService {
     return holder;
   }
 
-  async #replace(holder: Entry, request: JobRequest): Promise<void> {
-    await holder.job?.stop({ reader: this.#scope.reader, graceMs: toMs(request.grace_s), maxOutputBytes: 1 });
+  async #replace(holder: Entry, parent: LiveSession, request: JobRequest): Promise<void> {
+    await checkStart(parent, request);
+    await holder.job?.stop({ ...UNHEARD, graceMs: toMs(request.grace_s) });
     if (holder.alive)
       throw new ServiceError(
         "conflict",
@@ -147,6 +155,22 @@ export class Jobs implements JobService {
     });
     return entry;
   }
+}
+
+/** Refuses what is bound to fail, so that a mistake does not cost the job that was to be replaced. */
+async function checkStart(
+  parent: LiveSession,
+  { command, cwd, env, ready_pattern }: JobRequest,
+): Promise<void> {
+  if (ready_pattern !== undefined) compilePattern(ready_pattern);
+  const { options, cleanUp } = await parent.jobs.plan({ command, cwd, env });
+  cleanUp();
+  const { code } = await parent.host.exec('cd "$1"', { args: [options.cwd ?? "/"] });
+  if (code === 0) return;
+  throw new ServiceError(
+    "spawn",
+    `The cwd ${JSON.stringify(options.cwd)} cannot be entered, so nothing was stopped or started. Give a folder that this user can enter.`,
+  );
 }
 
 /** A job's end is what these calls are for, and `status` tells of it. So it is a success, and no `eof`. */

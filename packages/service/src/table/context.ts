@@ -100,6 +100,6 @@ export interface JobService {
     id: string,
     options: CallOptions & StopOptions,
     signal?: string | number,
-  ): Promise<Result & CloseResult & JobFacts>;
+  ): Promise<Result & Partial<CloseResult> & JobFacts>;
   list(sessionId: string | undefined): Promise<JobSummary[]>;
 }
