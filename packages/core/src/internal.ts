@@ -12,6 +12,7 @@ export { type LogOptions, OutputLog } from "./log/output-log.js";
 export { readOutput } from "./log/read-output.js";
 export { type TranscriptOptions, writeTranscript } from "./log/transcript.js";
 export { compilePattern, type LineMatch, type Match, type Pattern } from "./patterns/pattern.js";
+export { setSearchLimit } from "./patterns/searchers.js";
 export { type EndTreesOptions, endTrees } from "./processes/end-trees.js";
 export { announceTreeEnded } from "./processes/ended-trees.js";
 export { DEFAULT_GRACE_MS, escalate } from "./processes/escalate.js";

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -56,6 +57,10 @@ test.each([
   const agent = await new Place(env).connect();
   await agent.open();
   expect((await agent.call("resize", { ...s, rows: 2, cols: most })).outcome).toBe("success");
+  expect((await agent.run("stty size")).output).toBe(`2 ${most}\n`);
+  await agent.open("tall", { rows: most, cols: 2 });
+  await agent.call("start_job", { session_id: "tall", name: "j", command: "stty size", reader: "other" });
+  expect((await agent.call("wait_for_job", { job_id: "j" })).output).toBe(`${most} 2\n`);
   expect(await agent.call("resize", { ...s, rows: 1, cols: 9 })).toMatchObject(
     refusal("invalid_argument", "rows is 1"),
   );
@@ -161,4 +166,31 @@ test("the daemon exits after its last session and client, and spares what an exi
   expect(isRunning(left)).toBe(true);
   rmSync(join(place.home, "settings.json"));
   expect((await (await place.connect()).call("terminate", s)).killed).toMatchObject([{ pid: left }]);
+});
+
+test.each([true, false])("a live session's old output expires, with record: %s", async (record) => {
+  const place = new Place({ PTYKEEP_RETENTION_S: "0.4" });
+  const agent = await place.connect();
+  await agent.open("s", { record });
+  await agent.run("echo $((6 * 7))nd");
+  await agent.call("transcript", s);
+  const old = { ...s, command_id: 1 };
+  // Kept busy, so that new output cannot be what keeps the old.
+  await until(async () => {
+    expect((await agent.run("echo new")).output).toBe("new\n");
+    return (await agent.call("read_output", old)).output === "";
+  });
+  expect((await agent.call("read_output", old)).notices).toHaveLength(1);
+  await until(() => spawnSync("grep", ["-r", "42nd", join(place.home, "sessions")]).status === 1);
+  await until(async () => (await agent.call("read_output", { ...s, command_id: 0 })).output === "");
+  expect((await agent.run("echo on")).output).toBe("on\n");
+});
+
+test("a search is given up at the limit that is set", async () => {
+  const agent = await new Place({ PTYKEEP_MAX_PATTERN_S: "0.05" }).connect();
+  await agent.open();
+  await agent.run(`echo ${"a".repeat(40)}b`);
+  expect(await agent.call("read_output", { ...s, pattern: "(a+)+$" })).toMatchObject(
+    refusal("limit", "50 ms (max_pattern_s)"),
+  );
 });

@@ -51,6 +51,9 @@ export class OutputLog {
   /** Set while the folder cannot be written. */
   private retryAt: number | undefined;
   private problem: string | undefined;
+  /** Where the log ended at each call of `expire`, for output that has yet to expire. */
+  private readonly ages: { at: number; end: number }[] = [];
+  private expiredTo = 0;
 
   private constructor(header: Header, maxBytes: number, store: Store | undefined, archiveKey?: string) {
     this.header = header;
@@ -206,6 +209,20 @@ export class OutputLog {
     return true;
   }
 
+  /** Removes the output that an earlier call, at least `maxAgeMs` ago, had already found. Call it at intervals. */
+  expire(maxAgeMs: number): void {
+    const now = Date.now();
+    if (this.end > (this.ages.at(-1)?.end ?? this.expiredTo)) {
+      this.flush();
+      this.store?.endSegment();
+      this.ages.push({ at: now, end: this.end });
+    }
+    const expired = this.ages.splice(0, this.ages.findLastIndex(({ at }) => now - at >= maxAgeMs) + 1);
+    this.expiredTo = expired.at(-1)?.end ?? this.expiredTo;
+    this.store?.segments.dropBefore(this.expiredTo);
+    this.bytes.dropBefore(this.expiredTo);
+  }
+
   /** Removes all output and commands, from disk and from memory. */
   erase(): void {
     clearTimeout(this.timer);
@@ -223,7 +240,7 @@ export class OutputLog {
   }
 
   private get memoryStart(): number {
-    return Math.max(this.bytes.start, this.end - this.maxBytes);
+    return Math.max(this.bytes.start, this.end - this.maxBytes, this.expiredTo);
   }
 
   private saveSoon(): void {

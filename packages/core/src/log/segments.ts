@@ -101,6 +101,11 @@ export class Segments {
     this.storedBytes -= segment.bytes + segment.timesBytes;
   }
 
+  /** Removes the segments that hold nothing from `offset` on. */
+  dropBefore(offset: number): void {
+    for (const { start, bytes } of this.list.slice()) if (start + bytes <= offset) this.dropOldest();
+  }
+
   /** Forgets the segments whose files someone deleted. */
   forgetMissing(): void {
     this.list = this.list.filter((segment) => {

@@ -73,6 +73,11 @@ export class Store {
     }
   }
 
+  /** Later output goes to a new segment, so that what is there now can be removed by itself. */
+  endSegment(): void {
+    this.continuing = false;
+  }
+
   /** Removes the log's own files, and the folder if nothing else is in it. */
   erase(): void {
     while (this.segments.count > 0) this.segments.dropOldest();

@@ -4,7 +4,7 @@ import { type Found, SEARCH_SOURCE, type Search } from "./search.js";
 import { quote } from "./translate.js";
 
 /** A search is given up after this long. More lets a hopeless pattern keep a core busy for longer. */
-const SEARCH_LIMIT_MS = 2000;
+const DEFAULT_LIMIT_MS = 2000;
 /** Each searcher takes a core while it searches, and about 40 MB. */
 const MAX_SEARCHERS = 2;
 /** Slow searches beyond these are refused, since each holds its text and waits for those ahead. */
@@ -22,7 +22,7 @@ process.on("message", (task) => {
   process.send({ started: true });
   try {
     globalThis.run = () => search(task);
-    process.send({ found: require("node:vm").runInThisContext("run()", { timeout: ${2 * SEARCH_LIMIT_MS} }) });
+    process.send({ found: require("node:vm").runInThisContext("run()", { timeout: task.lastResortMs }) });
   } catch (error) {
     process.send({ failure: error.message.split(": ").at(-1) });
   }
@@ -37,6 +37,12 @@ interface Reply {
 const idle = new Map<ChildProcess, NodeJS.Timeout>();
 const waiting = new Set<() => void>();
 let busy = 0;
+let limitMs = DEFAULT_LIMIT_MS;
+
+/** For the whole process, whose searchers all sessions share. */
+export function setSearchLimit(ms: number): void {
+  limitMs = Math.ceil(ms);
+}
 
 function takeSearcher(): ChildProcess {
   for (const [searcher, timer] of idle) {
@@ -130,9 +136,10 @@ function ask(searcher: ChildProcess, search: Search, signal: AbortSignal | undef
     const onAbort = (): void => fail(signal?.reason);
     const onExit = (): void => fail(givenUp(search, "its process ended"));
     const onError = ({ message }: Error): void => fail(givenUp(search, `its process failed (${message})`));
-    const onLimit = (): void => fail(givenUp(search, `it ran for ${SEARCH_LIMIT_MS} ms`));
+    const limit = limitMs;
+    const onLimit = (): void => fail(givenUp(search, `it ran for the limit of ${limit} ms (max_pattern_s)`));
     const onReply = ({ started, failure, found }: Reply): void => {
-      if (started) timer = setTimeout(onLimit, SEARCH_LIMIT_MS);
+      if (started) timer = setTimeout(onLimit, limit);
       else if (failure) fail(givenUp(search, failure));
       else {
         detach();
@@ -143,7 +150,7 @@ function ask(searcher: ChildProcess, search: Search, signal: AbortSignal | undef
     searcher.on("message", onReply).on("error", onError).on("exit", onExit);
     signal?.addEventListener("abort", onAbort, { once: true });
     process.on("exit", kill);
-    if (searcher.connected) searcher.send(search);
+    if (searcher.connected) searcher.send({ ...search, lastResortMs: limit + DEFAULT_LIMIT_MS });
   });
 }
 

@@ -1,6 +1,6 @@
-import { lstatSync } from "node:fs";
 import { basename } from "node:path";
 import {
+  changedAt,
   fileBytes,
   listFolder,
   logFolder,
@@ -10,10 +10,6 @@ import {
 } from "../state/records.js";
 import { Entry } from "./entry.js";
 import type { Namespace } from "./namespace.js";
-
-function changedAt(path: string): number {
-  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-}
 
 /** The record of a live session is written rarely, so its log knows better how far it got. */
 function markLost(entry: Entry): void {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CloseResult, Size } from "@ptykeep/core";
-import { announceTreeEnded, type LiveSession, OutputLog } from "@ptykeep/core/internal";
+import { announceTreeEnded, type LiveSession, OutputLog, setSearchLimit } from "@ptykeep/core/internal";
 import type { Job } from "@ptykeep/jobs";
 import type { DaemonLog } from "../daemon/log.js";
 import { ServiceError } from "../errors.js";
@@ -60,6 +60,7 @@ export class Registry {
     this.#home = home;
     this.#log = log;
     this.limits = limits;
+    setSearchLimit(limits.max_pattern_s * 1000);
     this.#idle = new IdleSessions(this.live, limits, this.#fault);
     this.retention = new Retention({
       live: this.live,
@@ -93,6 +94,7 @@ export class Registry {
     if (this.#stopping)
       throw new ServiceError("disconnected", "The daemon is stopping. Call again, and a new one starts.");
     Object.assign(this.limits, loadLimits(this.#home, process.env));
+    setSearchLimit(this.limits.max_pattern_s * 1000);
     const limit = this.limits.max_sessions;
     if (this.live.size + this.#slots.size < limit) return;
     throw new ServiceError(

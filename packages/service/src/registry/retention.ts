@@ -1,10 +1,13 @@
 import { Alarm } from "../daemon/alarm.js";
 import type { Limits } from "../state/limits.js";
-import { logFolder, removePath, transcriptPath } from "../state/records.js";
+import { changedAt, logFolder, removePath, transcriptPath } from "../state/records.js";
 import type { Entry } from "./entry.js";
 
 /** Logs write a moment after their output, so the last of it is counted this much later. */
 const RECOUNT_MS = 250;
+/** Live output is aged this often in each `retention_s`: every six hours. More makes more, smaller files. */
+const AGINGS_PER_PERIOD = 28;
+const MIN_AGING_MS = 50;
 
 export interface Shelves {
   live: ReadonlySet<Entry>;
@@ -19,6 +22,8 @@ export interface Shelves {
 export class Retention {
   readonly #shelves: Shelves;
   readonly #expiry = new Alarm(() => this.tidy());
+  readonly #aging = new Alarm(() => this.#age());
+  #agingAt = Infinity;
   readonly #counted = new WeakMap<Entry, number>();
   #total = 0;
   #tidying: NodeJS.Immediate | undefined;
@@ -50,6 +55,7 @@ export class Retention {
 
   tidy(): void {
     try {
+      this.#scheduleAging();
       this.#expire();
       this.#archive();
       this.#makeRoom();
@@ -78,6 +84,29 @@ export class Retention {
       }
       this.#shelves.erase(entry);
     }
+  }
+
+  #scheduleAging(): void {
+    const { live, limits } = this.#shelves;
+    if (live.size === 0 || limits.retention_s === 0) return;
+    const at = Date.now() + Math.max((limits.retention_s * 1000) / AGINGS_PER_PERIOD, MIN_AGING_MS);
+    if (at >= this.#agingAt) return;
+    this.#agingAt = at;
+    this.#aging.set(at);
+  }
+
+  /** Removes the old output of sessions that are still alive. */
+  #age(): void {
+    const { live, limits, fault } = this.#shelves;
+    this.#agingAt = Infinity;
+    for (const entry of limits.retention_s > 0 ? live : []) {
+      try {
+        expireOutput(entry, limits.retention_s * 1000);
+      } catch (error) {
+        fault(error);
+      }
+    }
+    this.tidy();
   }
 
   #archive(): void {
@@ -118,6 +147,15 @@ export class Retention {
 
 function hasLiveJob(entry: Entry): boolean {
   return [...entry.jobs].some((job) => job.alive);
+}
+
+function expireOutput(entry: Entry, maxAgeMs: number): void {
+  entry.live?.log.expire(maxAgeMs);
+  if (!entry.record.transcriptBytes) return;
+  for (const path of [transcriptPath(entry.folder, "text"), transcriptPath(entry.folder, "cast")]) {
+    if (Date.now() - changedAt(path) >= maxAgeMs) removePath(path);
+  }
+  entry.measureTranscripts();
 }
 
 /** Transcript files go first, since they are copies. */

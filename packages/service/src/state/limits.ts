@@ -9,13 +9,15 @@ const DAY_S = 24 * 60 * 60;
 export const MAX_TERMINAL_SIZE = 4_000;
 const ANY = Number.MAX_SAFE_INTEGER;
 
-/** docs/limits.md explains each. A time may be a fraction, and 0 means never. */
+/** docs/limits.md explains each. A time may be a fraction, and 0, where it is allowed, means never. */
 export const LIMITS = {
   /** No more than fits in one message. */
   max_input_bytes: { initial: 4 * MIB, min: 1, max: 30 * MIB },
   max_output_bytes: { initial: 1_000_000, min: 1, max: 16_000_000 },
   /** A screen takes 12 bytes a cell. */
   max_terminal_size: { initial: 1_000, min: 2, max: MAX_TERMINAL_SIZE },
+  /** One search, which keeps a core busy for that long. */
+  max_pattern_s: { initial: 2, min: 0.01, max: 300 },
   max_sessions: { initial: 256, min: 1, max: ANY },
   max_session_storage_bytes: { initial: 256 * MIB, min: 64 * 1024, max: ANY },
   max_storage_bytes: { initial: 2048 * MIB, min: 64 * 1024, max: ANY },

@@ -121,6 +121,11 @@ export function fileBytes(path: string): number {
   }
 }
 
+/** Epoch milliseconds, or 0 for a path that is not there. */
+export function changedAt(path: string): number {
+  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
 export function removePath(path: string): void {
   rmSync(path, { recursive: true, force: true });
 }
