@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { constants, ROOT, SCOPE, SHELL_EXTENSIONS, sourceEntries } from "../lib/workspace.js";
@@ -42,9 +41,7 @@ function workspaceSources() {
  */
 async function bundle(entries, options) {
   const { outputFiles, metafile } = await build({
-    entryPoints: Object.entries(entries)
-      .filter(([, source]) => existsSync(join(ROOT, source)))
-      .map(([out, source]) => ({ in: source, out })),
+    entryPoints: Object.entries(entries).map(([out, source]) => ({ in: source, out })),
     absWorkingDir: ROOT,
     outdir: OUT,
     bundle: true,

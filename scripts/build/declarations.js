@@ -24,7 +24,7 @@ export async function bundleDeclarations({ folder, ...sources }) {
   try {
     const diagnostics = await emit(sources, outDir);
     const files = new Map();
-    const reached = new Set(sources.entries.filter((entry) => existsSync(entry)));
+    const reached = new Set(sources.entries);
     for (const source of reached) {
       const name = relative(sources.rootDir, source).replace(/\.ts$/, ".d.ts");
       if (!existsSync(join(outDir, name)))
