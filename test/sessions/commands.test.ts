@@ -94,6 +94,7 @@ inEachShell(ALL_SHELLS, ({ open, fish, shell }) => {
   test("takes comments, exclamation marks and nothing at all", async () => {
     const session = await open();
     expect((await session.run("echo a # note")).output).toBe("a\n");
+    expect((await session.run(`${"#".repeat(79)}\n  echo b`)).output).toBe("b\n");
     expect((await session.run(`echo "a!b" 'c!d'`)).output).toBe("a!b c!d\n");
     for (const nothing of ["", " \n", "# only a note"]) {
       await session.run("false");

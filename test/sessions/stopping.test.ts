@@ -75,7 +75,9 @@ onEachHost(({ open }) => {
     const session = await open();
     await session.run("sleep 600; touch late", { ...QUICK, deadlineMs: 0 });
     await until(() => session.commands.at(-1).exitReason === "timed_out");
-    expect((await session.run("test -e late")).exitCode).toBe(1);
+    const next = await session.run("test -e late");
+    expect(next.exitCode).toBe(1);
+    expect(next.notices).toContainEqual(expect.stringContaining("Command 1 has ended meanwhile: timed_out"));
   });
 
   test("a program gets its grace period to clean up", async () => {

@@ -31,6 +31,7 @@ export async function conclude(call: Call, { command, expired = false }: Conclus
   const { cwd, hostName } = link;
   const notices = [...takeNotices(call.parts, call.reader), ...call.notices];
   tell(call.parts, call.reader, sight);
+  if (command) call.reader.unfinished = over ? undefined : command;
   if (screen) call.reader.lastScreen = screen;
   return {
     outcome,

@@ -45,9 +45,9 @@ export function stream(
       const value = takeNext(recorder, consumer, { to: recorder.end, hiddenToo: options.raw === true });
       flow.update();
       if (value) return { done: false, value };
-      if (link.state === "ended") break;
+      if (link.over) break;
       await pulse
-        .until(() => recorder.end > consumer.offset || link.state === "ended", { signal: stopping.signal })
+        .until(() => recorder.end > consumer.offset || link.over, { signal: stopping.signal })
         .catch(() => {});
     }
     return stop();

@@ -21,6 +21,12 @@ export function unreadBytes({ recorder }: Parts, reader: Reader, to = recorder.e
 /** A `run` gives only its own output, so it says what it passes over. */
 export function noteSkippedOutput(call: Call, command: Command): void {
   const { id, startOffset } = command.record;
+  const { unfinished } = call.reader;
+  if (unfinished?.listed && unfinished.exit) {
+    const { exitReason, exitCode } = unfinished.exit;
+    const code = exitCode === undefined ? "" : `, code ${exitCode}`;
+    call.notices.push(`Command ${unfinished.record.id} has ended meanwhile: ${exitReason}${code}.`);
+  }
   const bytes = unreadBytes(call.parts, call.reader, startOffset);
   if (bytes === 0) return;
   const previous = call.parts.recorder.log.findCommand(id - 1);

@@ -16,7 +16,7 @@ export function infoOf({ link, recorder, observer }: Parts): SessionInfo {
   const pid = link.pid;
   const shellPromptRegex = observer.promptPattern?.source;
   return {
-    alive: link.state !== "ended" || link.restarting,
+    alive: !link.over,
     terminated: link.terminated,
     ...(pid !== undefined && { pid }),
     ...(cwd !== undefined && facts?.hasShell && { cwd }),

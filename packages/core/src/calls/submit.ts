@@ -26,7 +26,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   const { dialect } = level;
   const command = link.commands.create(display, "run");
   // An eval of nothing leaves the status as it was, in some shells.
-  const source = /^\s*(#.*\s*)*$/.test(text.slice(0, 1000)) && text.length <= 1000 ? "true" : text;
+  const source = /^[ \t]*[^#\s]/m.test(text) ? text : "true";
 
   let delivery: WrapperSpec["delivery"] = { kind: "file" };
   let lines: string[] = [];

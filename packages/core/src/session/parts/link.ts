@@ -60,6 +60,11 @@ export class Link {
     this.tracker = this.#newTracker();
   }
 
+  /** It has ended, and no new terminal is on its way. */
+  get over(): boolean {
+    return this.state === "ended" && !this.restarting;
+  }
+
   /** The cwd of the shell that would take a command. */
   get cwd(): string | undefined {
     return (this.tracker.level ?? this.shell?.level)?.cwd ?? this.startCwd;
@@ -181,7 +186,7 @@ export class Link {
 
   #announce(): void {
     const { pulse, recorder } = this.#options;
-    const over = this.state === "ended" && !this.restarting;
+    const { over } = this;
     if (over) recorder.log.close();
     pulse.fire("state");
     if (over) pulse.fire("ended");

@@ -76,7 +76,8 @@ export class Observer {
 
   /** What the latest look found, unless it is out of date. */
   get seen(): Sight | undefined {
-    return this.#seen?.epoch === this.#epoch ? this.#seen.sight : undefined;
+    const isRecent = this.#watchers > 0 || performance.now() - this.#lookedAt < FRAME_MS;
+    return isRecent && this.#seen?.epoch === this.#epoch ? this.#seen.sight : undefined;
   }
 
   /** Looks now, unless the marks say it all. */

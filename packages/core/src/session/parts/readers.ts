@@ -16,6 +16,8 @@ export interface Reader {
   cursor: number;
   nextNotice: number;
   toldWait?: ToldWait;
+  /** The command that its last result showed still running. */
+  unfinished?: Command;
   lastScreen?: ScreenSnapshot;
   /** Its last match ended this many characters into the text that starts at this offset. */
   lastMatch?: { from: number; length: number };
