@@ -150,6 +150,18 @@ onEachHost(({ open }) => {
       });
   });
 
+  test("lines that are typed at once all run before the send returns, and Ctrl-D gives the shell's code", async () => {
+    const session = await open({ shell: "bash" });
+    expect(await session.sendText("echo one\nsleep 0.2; echo two; (exit 3)\n", PATIENT)).toMatchObject({
+      output: "one\ntwo\n",
+      exitCode: 3,
+      terminalState: "ready",
+    });
+    await session.sendControl("l", PATIENT);
+    expect((await session.run("(exit 4)")).notices).toBeUndefined();
+    expect(await session.sendControl("d", PATIENT)).toMatchObject({ outcome: "eof", exitCode: 4 });
+  });
+
   test("10,000 characters on one line all arrive", async () => {
     const session = await open();
     const line = "0123456789".repeat(1000);

@@ -68,6 +68,20 @@ onEachHost(({ open }) => {
     expect((await session.run("pwd", { cwd: "/" })).output).toBe("/\n");
   });
 
+  test("bash works where the prompt's hook and the history file are read-only", async () => {
+    const session = await open({
+      shell: "bash",
+      files: { ".bashrc": "readonly PROMPT_COMMAND=true HISTFILE=/dev/null" },
+    });
+    expect(await outcomes(session, ["x=1", "echo $x; false"])).toEqual([
+      ["", 0],
+      ["1\n", 1],
+    ]);
+    expect(await session.sendLine("(exit 2)")).toMatchObject({ exitCode: 2 });
+    expect(await session.run("sleep 600", { timeoutMs: 100 })).toMatchObject({ exitReason: "timed_out" });
+    expect((await session.run("echo $x")).output).toBe("1\n");
+  });
+
   test("a shell whose hooks are gone says so, and can be adopted again", async () => {
     const session = await open({ shell: "bash" });
     await session.run("unset -f __pk_b");

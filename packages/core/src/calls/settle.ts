@@ -28,19 +28,19 @@ export async function settle(
   { quietMs = DEFAULT_QUIET_MS }: SendOptions,
 ): Promise<Result> {
   const { link, observer } = call.parts;
-  let typed: Command | undefined;
   const command = (): Command | undefined => {
-    if (!was.running && link.commands.latest !== was.latest) typed ??= link.commands.latest;
-    return was.running ?? typed;
+    const { latest } = link.commands;
+    return was.running ?? (latest === was.latest ? undefined : latest);
   };
   const answered = (): boolean => {
     const { level } = link.tracker;
-    if (link.state === "opening") return link.login?.question !== undefined;
-    if (command()?.over) return true;
-    if (link.state !== "open") return !command()?.stopping;
     const { seen } = observer;
-    if (level?.phase !== "prompt") return seen?.waiting === true && !command()?.stopping;
-    return level.prompts !== was.prompts || seen?.shellWaits === true || seen?.waiting === true;
+    if (link.state === "opening") return link.login?.question !== undefined;
+    if (command()?.stopping) return false;
+    if (link.state !== "open" || seen?.waiting) return true;
+    if (level?.phase === "prompt" && seen?.shellWaits) return true;
+    if (level?.typedAhead && !was.running) return false;
+    return command()?.over === true || (level?.phase === "prompt" && level.prompts !== was.prompts);
   };
   // A login is silent while it works, and what follows it is worth the wait.
   const mayRest = (): boolean =>
@@ -52,5 +52,9 @@ export async function settle(
     done = (await call.until(answered, call.atMost(silence))) || (mayRest() && observer.quietMs >= quietMs);
   } while (!done && performance.now() < call.deadline);
   if (was.loggingIn && link.failure) throw link.failure;
-  return conclude(call, { command: link.tracker.level?.continuing ? undefined : command(), expired: !done });
+  const result = await conclude(call, {
+    command: link.tracker.level?.continuing ? undefined : command(),
+    expired: !done,
+  });
+  return link.state === "ended" ? { ...link.exit, ...result } : result;
 }

@@ -41,7 +41,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, delivery })}\n`;
 
   const handshake = tracker.startHandshake(line, { command, display });
-  Object.assign(level, { phase: "submitting", wasTypedAt: false });
+  Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false });
   input.beginRun();
   input.writeOwn(line);
   const answered = (): boolean => tracker.handshake !== handshake;

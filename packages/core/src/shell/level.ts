@@ -47,6 +47,8 @@ export class Level {
   typedKeys: string | undefined = "";
   /** Enter was typed at the prompt, and the shell has not acted on it. */
   enterPending = false;
+  /** Several lines were typed at once, so more commands may follow the first. */
+  typedAhead = false;
   /** Input came after the prompt had gone, and did not end in Enter. Part of it may sit at the next one. */
   mayHoldInput = false;
   /** Something was typed since the last `run`. In a shell that does not mark typed commands, one may be running. */

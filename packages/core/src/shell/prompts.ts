@@ -38,7 +38,6 @@ export class Prompts {
   /** Also called when a line editor draws its prompt again. */
   end(level: Level): void {
     this.#recorder.hidden.close(this.#recorder.end);
-    if (level.phase === "prompt" && level.typedFrom !== undefined) return;
     if (level.phase === "prompting") level.prompts++;
     level.phase = "prompt";
     level.promptEnd = this.#recorder.end;
@@ -78,6 +77,9 @@ export class Prompts {
     if (level.typedFrom === undefined) this.hideRightPrompt(level);
     level.typedFrom ??= this.#recorder.end;
     level.enterPending ||= hasEnter;
+    level.typedAhead = /^(?!\x1b\[200~)[^\r\n]*[\r\n][^\r\n]*[\r\n]/.test(
+      Buffer.from(bytes).toString("latin1"),
+    );
     const keys = Buffer.from(bytes.subarray(0, MAX_ECHO_BYTES))
       .toString()
       .replace(/\x1b\[20[01]~/g, "");

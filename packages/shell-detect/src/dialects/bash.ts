@@ -38,7 +38,7 @@ export const bash: DialectFactory = ({ version = "" }) => {
     // With stderr closed, `set -x` does not trace what follows the command.
     wrapper: (spec) =>
       `${bourne.beginCall(spec)}&&:;\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-`,
-    recovery: "__pk_prompt",
+    recovery: "__pk_ended= __pk_prompt",
     commandFile: (command) => `${command}\0`,
     encode: bourne.encode,
 

@@ -141,13 +141,14 @@ __pk_prompt() {
 
 # Puts back whatever a command or an rc file has replaced.
 __pk_arm() {
-  if [[ $- != *r* ]]; then HISTFILE=''; fi
+  # Audited machines make these two read-only, and a plain assignment would then end this function.
+  \builtin printf -v HISTFILE %s '' 2>&- || :
   \builtin local __pk_hook='{ __pk_prompt || :; } 2>&-'
   if ((__pk_version >= 501)); then
-    PROMPT_COMMAND[7373]=$__pk_hook
+    \builtin printf -v 'PROMPT_COMMAND[7373]' %s "$__pk_hook" 2>&- || :
   elif [[ ${PROMPT_COMMAND[0]-} != *"$__pk_hook" ]]; then
-    PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
-    PROMPT_COMMAND[0]='__pk_keep_status && :'$'\n'${PROMPT_COMMAND[0]//"$__pk_hook"/:}$'\n'$__pk_hook
+    \builtin local __pk_theirs=${PROMPT_COMMAND[0]-}
+    \builtin printf -v PROMPT_COMMAND '__pk_keep_status && :\n%s\n%s' "${__pk_theirs//"$__pk_hook"/:}" "$__pk_hook" 2>&- || :
   fi
   if [[ ${__pk_wraps_trap-} ]]; then \builtin unset __pk_wraps_trap && \builtin unset -f trap; fi
   __pk_arm_error
@@ -174,4 +175,5 @@ __pk_install() {
   \builtin trap '{ __pk_on_stop; } 2>&-' URG
   __pk_arm
   __pk_mark "H;$$;$-;${HOSTNAME-}"
+  if [[ ${PROMPT_COMMAND[*]-} != *__pk_prompt* ]]; then __pk_prompt; fi
 }

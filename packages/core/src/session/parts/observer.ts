@@ -187,7 +187,8 @@ export class Observer {
     const { level } = link.tracker;
     // Until something happens, which schedules the next look, there is nothing to find.
     if (link.state !== "open" || level?.phase === "submitting") return;
-    if (level?.phase === "prompt" && level.typedFrom === undefined && knownSight(link)) return;
+    if (level?.phase === "prompt" && level.typedFrom === undefined && !level.typedAhead && knownSight(link))
+      return;
     if (!first && this.#nextLookAt() > performance.now() + FIRST_LOOK_MS / 2) return this.#schedule();
 
     this.#looking = true;
