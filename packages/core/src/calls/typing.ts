@@ -3,10 +3,6 @@ import { after } from "../session/parts/pulse.js";
 import type { Sight } from "../session/parts/sight.js";
 import type { Call } from "./call.js";
 
-/** In canonical mode a tty cuts a longer line: at 4,095 bytes on Linux, and 1,024 on macOS. */
-const MAX_CANONICAL_BYTES = 1000;
-/** Hands over the line so far, without ending it. */
-const PUSH_LINE = Buffer.from("\x04");
 /** The longest pause between two keys, for a program that does not show that it has read the first. */
 const KEY_PATIENCE_MS = 50;
 /** A program waits to see whether Esc starts a longer key, and only then acts on it: vim for 100 ms. */
@@ -37,9 +33,8 @@ export class Typist {
   }
 
   write(bytes: Uint8Array, options: Pick<WriteOptions, "secret"> = {}): void {
-    const { input } = this.#call.parts;
-    const data = this.#sight.foreground?.canonical ? withLinePushes(bytes, input.openLineBytes) : bytes;
-    input.write(data, { ...options, activity: this.#sight.foreground?.activity });
+    const { activity, canonical } = this.#sight.foreground ?? {};
+    this.#call.parts.input.write(bytes, { ...options, activity, canonical });
   }
 
   async key(bytes: Uint8Array): Promise<void> {
@@ -95,21 +90,4 @@ export class Typist {
       return PASTE_START + text.replaceAll(PASTE_END, "").replaceAll("\n", "\r") + PASTE_END;
     return (this.#atLineEditor ? text.replaceAll("\t", `${QUOTE_NEXT}\t`) : text).replaceAll("\n", "\r");
   }
-}
-
-function withLinePushes(bytes: Uint8Array, openLineBytes: number): Uint8Array {
-  if (openLineBytes + bytes.length <= MAX_CANONICAL_BYTES) return bytes;
-  const pieces: Uint8Array[] = [];
-  let from = 0;
-  let length = openLineBytes;
-  for (const [at, byte] of bytes.entries()) {
-    if (byte === 0x0a || byte === 0x0d || byte === 0x04) length = 0;
-    // Never first in a write: on an empty line, the same key is the end of input.
-    else if (++length > MAX_CANONICAL_BYTES && at > from) {
-      pieces.push(bytes.subarray(from, at), PUSH_LINE);
-      from = at;
-      length = 1;
-    }
-  }
-  return Buffer.concat([...pieces, bytes.subarray(from)]);
 }

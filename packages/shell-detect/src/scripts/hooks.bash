@@ -112,6 +112,7 @@ __pk_keep_status() {
 }
 
 __pk_prompt() {
+  # shellcheck disable=SC2319
   \builtin local __pk_s=${__pk_status:-$?}
   __pk_status=''
   if [[ $__pk_int ]]; then

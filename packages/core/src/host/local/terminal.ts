@@ -1,7 +1,7 @@
 import type { ProcessTree, Size, Terminal, TerminalExit, TerminalListener } from "../host.js";
+import { LongLines } from "../long-lines.js";
 import { checkSize } from "./check-launch.js";
 import { readModes } from "./libc.js";
-import { LongLines } from "./long-lines.js";
 import { Master } from "./master.js";
 import { keepOutputFlowing } from "./modes.js";
 import { type Forked, resizePty } from "./node-pty.js";

@@ -1,4 +1,5 @@
 import type { SignalName } from "../../host/host.js";
+import { LongLines } from "../../host/long-lines.js";
 import type { Recorder } from "../../record/recorder.js";
 import type { Link } from "./link.js";
 import type { Pulse } from "./pulse.js";
@@ -16,6 +17,8 @@ const TYPED_FILE = "typed";
 export interface WriteOptions {
   /** The foreground's `activity` just before. A wait that still shows it has not seen this input. */
   activity?: string;
+  /** The tty was just seen to hand over whole lines. A remote terminal cannot tell that by itself. */
+  canonical?: boolean;
   /** Its echo is masked until the next input, or the command's end. */
   secret?: string;
 }
@@ -32,11 +35,10 @@ export class Input {
   count = 0;
   /** Of the latest write: when, the log's end, and what was given with it. */
   last: InputDetails & { at: number; offset: number } = { at: 0, offset: 0, own: true };
-  /** The bytes written since the last that ends a line, or hands it over. */
-  openLineBytes = 0;
   readonly #link: Link;
   readonly #recorder: Recorder;
   readonly #pulse: Pulse;
+  readonly #longLines = new LongLines();
   #postponed: Buffer[] = [];
   #shellWasTold = false;
 
@@ -50,7 +52,7 @@ export class Input {
     });
   }
 
-  write(bytes: Uint8Array, { activity, secret }: WriteOptions = {}): void {
+  write(bytes: Uint8Array, { activity, secret, canonical = false }: WriteOptions = {}): void {
     const { login, tracker } = this.#link;
     // Keys that mixed with ptykeep's own line would spoil both.
     if (tracker.handshake) return void this.#postponed.push(Buffer.from(bytes));
@@ -62,7 +64,7 @@ export class Input {
     } else {
       for (const [key, signal] of SIGNAL_KEYS)
         if (bytes.includes(key)) tracker.running?.signalsSent.add(signal);
-      this.#deliver(bytes);
+      this.#deliver(this.#longLines.split(bytes, { canonical }));
     }
     this.#pulse.fire("input");
   }
@@ -80,7 +82,6 @@ export class Input {
   }
 
   beginRun(): void {
-    this.openLineBytes = 0;
     if (this.#shellWasTold) this.#tellShell(false);
   }
 
@@ -94,10 +95,6 @@ export class Input {
   #deliver(bytes: Uint8Array): void {
     const { tracker, terminal } = this.#link;
     if (!this.#shellWasTold && tracker.running?.origin === "run") this.#tellShell(true);
-    const lineEnd = bytes.findLastIndex(
-      (byte) => byte === 0x0a || byte === 0x0d || byte === 0x04 || byte === 0x03,
-    );
-    this.openLineBytes = lineEnd === -1 ? this.openLineBytes + bytes.length : bytes.length - lineEnd - 1;
     tracker.noteInput(bytes);
     terminal?.write(bytes);
   }

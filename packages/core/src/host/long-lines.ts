@@ -1,7 +1,5 @@
-import { IS_LINUX } from "./native.js";
-
 /** A little under what a tty in canonical mode keeps of a line: 4,095 bytes on Linux, 1,024 on macOS. */
-const MAX_LINE_BYTES = IS_LINUX ? 4000 : 1000;
+const MAX_LINE_BYTES = 1000;
 
 const CTRL_D = Uint8Array.of(0x04);
 
