@@ -8,6 +8,14 @@ export {
   CommandUnfinishedError,
 } from "./command-errors.js";
 export { type ErrorCode, PtykeepError } from "./errors.js";
+export type { FrameDelimiter } from "./framed/delimiter.js";
+export { FramedTurnError, type TurnFailure } from "./framed/errors.js";
+export {
+  type FramedSessionEvents,
+  PtyFramedInteractiveSession,
+  type RestartEvent,
+} from "./framed/framed-session.js";
+export type { FramedSessionOptions } from "./framed/options.js";
 export type * from "./host/host.js";
 export { type LocalHostOptions, localHost } from "./host/local/local-host.js";
 export type { Session, SessionInfo } from "./session/api.js";
