@@ -17,6 +17,16 @@ inEachShell(MAIN_SHELLS, ({ open }) => {
     expect((await session.run("printf '\\346\\227'; sleep .2; printf '\\245\\n'")).output).toBe("日\n");
   });
 
+  test.each([
+    ["a character", "\\346\\227", "\\245", "日"],
+    ["an escape sequence", "\\033[3", "1mb", "b"],
+  ])("a result never ends inside %s, and none adds a newline", async (_what, start, rest, text) => {
+    const session = await open();
+    const first = await session.run(`printf 'a${start}'; head -n 1 >/dev/null; printf '${rest}'`);
+    expect(first.output).toBe("a");
+    expect((await session.sendControl("d")).output).toBe(text);
+  });
+
   test("a redrawn line or block keeps its last frame", async () => {
     const frames = Array.from({ length: 2000 }, (_, n) => `\r${n}%`).join("");
     const bars = [0, 50, 100].map((n) => `a ${n}\nb ${n}\nc ${n}\n`).join("\x1b[3A");

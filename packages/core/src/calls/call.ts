@@ -1,5 +1,6 @@
 import { Collector } from "../record/collector.js";
 import type { ReadMode } from "../record/text-reader.js";
+import { finishedEnd } from "../record/unfinished.js";
 import { checkAmounts } from "../session/checks.js";
 import type { CallOptions } from "../session/options.js";
 import type { Parts } from "../session/parts/index.js";
@@ -63,7 +64,9 @@ export class Call implements WaitLimit {
   /** Takes the unread output: no later result will give it to this reader again. */
   takeOutput({ maxBytes, command }: { maxBytes?: number; command: Command | undefined }): BudgetResult {
     const collector = this.#currentCollector();
-    const to = Math.max(this.#end(), collector.from);
+    // The next result starts afresh where this one ends, so it must not end inside a character or an escape.
+    const goesOn = this.parts.link.tracker.running && this.own?.record.endOffset === undefined;
+    const to = Math.max(goesOn ? finishedEnd(this.parts.recorder.log) : this.#end(), collector.from);
     const { hidden } = this.parts.recorder;
     const start = command?.listed ? command.record.startOffset : undefined;
     const isAllCommands = start !== undefined && hidden.visible(collector.from, start).length === 0;

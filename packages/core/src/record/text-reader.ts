@@ -28,6 +28,8 @@ export class TextReader {
   /** Where the last byte that was rendered ended. */
   #renderedTo: number;
   #lineIsOpen = false;
+  /** A prompt was left out in mid-line. If any text follows, it starts on a line of its own. */
+  #breakIsOwed = false;
 
   constructor(recorder: Recorder, { from, mode, sink }: { from: number; mode: ReadMode; sink: TextSink }) {
     this.#recorder = recorder;
@@ -41,7 +43,10 @@ export class TextReader {
     if (to <= this.offset) return;
     const all = this.#mode === "everything";
     for (const range of all ? [{ from: this.offset, to }] : this.#recorder.hidden.visible(this.offset, to)) {
-      if (range.from > this.#renderedTo) this.#endPiece();
+      if (range.from > this.#renderedTo) {
+        this.#flush();
+        this.#breakIsOwed = this.#lineIsOpen && this.#mode !== "raw";
+      }
       let at = range.from;
       for (const echo of this.#echoesIn(range.from, range.to)) {
         this.#render(at, echo.offset);
@@ -65,7 +70,8 @@ export class TextReader {
   /** The text that has been read but may still change, and so has not reached the sink. */
   pending(): string {
     const rest = this.#renderer instanceof TextRenderer ? this.#renderer.pending() : "";
-    return this.#filter?.peek(rest, { hideUnfinished: this.#mode === "matching" }) ?? rest;
+    const text = this.#filter?.peek(rest, { hideUnfinished: this.#mode === "matching" }) ?? rest;
+    return this.#breakIsOwed && text !== "" ? `\n${text}` : text;
   }
 
   #echoesIn(from: number, to: number): Echo[] {
@@ -95,9 +101,10 @@ export class TextReader {
     this.#renderedTo = to;
   }
 
-  /** What follows a prompt or an echo that is left out starts on a line of its own. */
+  /** What follows an echo that is left out starts on a line of its own. */
   #endPiece(): void {
     this.#flush();
+    this.#breakIsOwed = false;
     if (this.#lineIsOpen && this.#mode !== "raw") this.#emit("\n");
   }
 
@@ -111,6 +118,7 @@ export class TextReader {
   #emit(text: string): void {
     if (text === "") return;
     this.#lineIsOpen = !text.endsWith("\n");
-    this.#sink.push(text);
+    this.#sink.push(this.#breakIsOwed ? `\n${text}` : text);
+    this.#breakIsOwed = false;
   }
 }
