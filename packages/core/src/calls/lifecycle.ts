@@ -20,6 +20,7 @@ export async function close(parts: Parts, options: CloseOptions): Promise<CloseR
     endTerminal(parts, options),
     ...[...dependants].map((job) => job.close(options)),
   ]);
+  await parts.pulse.until(() => !link.restarting, after(HANG_UP_PATIENCE_MS));
   await link.shell?.folder.remove();
   recorder.log.close();
   return {
@@ -41,7 +42,7 @@ export async function restart(parts: Parts, options: CallOptions): Promise<Resul
       "A job cannot restart. Call start_job with its name and replace: true.",
     );
   if (!link.restarting) {
-    link.restarting = true;
+    link.setRestarting(true);
     try {
       link.cancelLogin();
       await link.opening;
@@ -51,7 +52,7 @@ export async function restart(parts: Parts, options: CallOptions): Promise<Resul
       check();
       link.open();
     } finally {
-      link.restarting = false;
+      link.setRestarting(false);
     }
   } else
     await parts.pulse.until(

@@ -45,6 +45,8 @@ export interface LiveSession extends Session {
   readRaw(options: CallOptions): Promise<Result>;
   /** At its prompt, with no other process. */
   isIdle(): Promise<boolean>;
+  /** Removes an ended shell's temporary files. Unlike `close`, it leaves what the shell started running. */
+  removeFiles(): Promise<void>;
   /** The present screen as escape sequences, and the offset in the log that it stands for. */
   paint(): { data: string; offset: number };
   /** A person's keys. */
@@ -163,6 +165,7 @@ function facade(parts: Parts): LiveSession {
       pulse.fire("resize");
     },
 
+    removeFiles: async () => link.shell?.folder.remove(),
     restart: (options = {}) => restart(parts, options),
     close: async (options = {}) => {
       checkAmounts(options, ["graceMs"]);

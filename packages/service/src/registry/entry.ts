@@ -140,6 +140,8 @@ export class Entry {
     const { live } = this;
     if (!live) return;
     live.log.close();
+    // On a host that cannot be reached, they stay.
+    live.removeFiles().catch(() => {});
     this.save();
     const readers = [...this.#readers, NEWCOMER];
     const unread = new Map(readers.map((reader) => [reader, unreadRanges(live, reader)]));

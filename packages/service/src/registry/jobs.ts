@@ -164,7 +164,7 @@ async function checkStart(
 ): Promise<void> {
   if (ready_pattern !== undefined) compilePattern(ready_pattern);
   const { options, cleanUp } = await parent.jobs.plan({ command, cwd, env });
-  cleanUp();
+  await cleanUp();
   const { code } = await parent.host.exec('cd "$1"', { args: [options.cwd ?? "/"] });
   if (code === 0) return;
   throw new ServiceError(

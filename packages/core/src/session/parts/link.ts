@@ -102,6 +102,12 @@ export class Link {
     this.#announce();
   }
 
+  /** A session that restarts is alive, so listeners hear of both changes. */
+  setRestarting(restarting: boolean): void {
+    this.restarting = restarting;
+    this.#announce();
+  }
+
   cancelLogin(): void {
     this.login?.cancel(
       new PtykeepError("auth", "The login was cancelled. Try again when you have the answer."),
@@ -170,6 +176,8 @@ export class Link {
     this.tracker.end(exit);
     recorder.unmask();
     this.terminal = undefined;
+    // The folder stays, for stderr that is yet to be read. The descriptor that it keeps for commands goes.
+    if (this.shell?.folder.writeNow) this.shell.folder.delete("command").catch(() => {});
     this.exit =
       main?.exit ?? explainExit(exit, { stop: undefined, signalsSent: new Set(), lastWords: () => "" });
     const reconnects =
