@@ -221,6 +221,31 @@ describe.each([
     expect((await agent.call("transcript", s)).outcome).toBe("invalid_session");
   });
 
+  test("is alive from the moment that it is told to restart, and can be terminated meanwhile", async () => {
+    const agent = await new Place().connect();
+    const s = { session_id: "s" };
+    await agent.open();
+    await agent.run("exit");
+    expect(await Promise.all([agent.call("restart_session", s), agent.open()])).toMatchObject([
+      {},
+      { created: false },
+    ]);
+    await Promise.all([agent.call("restart_session", s), agent.call("terminate", s)]);
+    expect((await agent.client.status()).sessions).toBe(0);
+  });
+
+  test("passes what it left running to the next session of its id", async () => {
+    const agent = await new Place().connect();
+    await agent.open();
+    const pid = await agent.detach();
+    await agent.run("exit");
+    await agent.open();
+    expect((await agent.call("terminate", { session_id: "s" })).killed).toContainEqual({
+      pid,
+      command: "sleep 300",
+    });
+  });
+
   test("can still have what it left running ended", async () => {
     const agent = await new Place({ PTYKEEP_MAX_ENDED_IN_MEMORY: held }).connect();
     await agent.open();

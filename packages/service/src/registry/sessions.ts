@@ -5,6 +5,7 @@ import { transcriptPath } from "../state/records.js";
 import type { Labels, SessionRequest, SessionService } from "../table/context.js";
 import type { SessionSummary } from "../table/results.js";
 import { createSession } from "./create.js";
+import { endLeftovers, joinResults } from "./leftovers.js";
 import { lookUp, type Scope } from "./scope.js";
 import { describeSession, listSessions } from "./summaries.js";
 
@@ -66,8 +67,12 @@ export class Sessions implements SessionService {
     return entry.session.restart(options);
   }
 
-  terminate(id: string, options: CloseOptions): Promise<CloseResult> {
-    return lookUp(this.#scope, id).close("terminate", options);
+  async terminate(id: string, options: CloseOptions): Promise<CloseResult> {
+    const entry = lookUp(this.#scope, id);
+    // What earlier sessions of this id left running goes too, as their jobs do: nothing else could name it.
+    const earlier = entry.names.history(entry.id).filter((used) => used !== entry);
+    const ended = earlier.flatMap((used) => [used, ...used.jobs]).filter(({ alive }) => !alive);
+    return joinResults(await Promise.all([entry.close("terminate", options), endLeftovers(ended, options)]));
   }
 
   async transcript(id: string, format: "text" | "cast"): Promise<string> {
