@@ -1,5 +1,6 @@
 import {
   type CallOptions,
+  type CloseOptions,
   type CloseResult,
   type Command,
   checkAmounts,
@@ -9,15 +10,18 @@ import {
   type LiveSession,
   parseSignal,
   type Result,
+  type SignalName,
   type StopReason,
 } from "@ptykeep/core/internal";
 import type { Job, JobOptions, StopJobOptions } from "./api.js";
-import { endNotice } from "./notices.js";
+import { endNotice, unstoppedNotice } from "./notices.js";
 import { becomesReady, type Signs } from "./readiness.js";
 
 /** Node runs a longer timer at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const NOTHING: CloseResult = { killed: [], survivors: [] };
+
+type Swept = CloseResult & { signal: SignalName };
 
 export interface JobParts {
   /** The session that started it. */
@@ -26,6 +30,7 @@ export interface JobParts {
   program: Command;
   options: JobOptions;
   signs: Signs;
+  cleanUp(): Promise<void>;
 }
 
 export class RunningJob implements Job {
@@ -35,18 +40,27 @@ export class RunningJob implements Job {
   ready: boolean | undefined;
   readonly #owner: LiveSession;
   readonly #program: Command;
+  readonly #dependant: { close(options: CloseOptions): Promise<CloseResult> };
   readonly #graceMs: number | undefined;
   /** Whether it is ready is still open. */
   #starting = false;
-  #lastStop: Promise<unknown> = Promise.resolve();
+  /** The stops that came while the first was under way. */
+  readonly #sweeps: Promise<Swept>[] = [];
 
-  constructor({ owner, terminal, program, options, signs }: JobParts) {
+  constructor({ owner, terminal, program, options, signs, cleanUp }: JobParts) {
     this.session = terminal;
     this.command = options.command;
     this.#owner = owner;
     this.#program = program;
     this.#graceMs = options.graceMs;
-    owner.jobs.dependants.add(terminal);
+    this.#dependant = {
+      close: async (closing) => {
+        const result = await terminal.close(closing);
+        await cleanUp();
+        return result;
+      },
+    };
+    owner.jobs.dependants.add(this.#dependant);
 
     const ending = new AbortController();
     this.ended = new Promise<void>((resolve) => program.onEnd(resolve)).then(async () => {
@@ -55,12 +69,11 @@ export class RunningJob implements Job {
       const exit = program.exit as Exit;
       // Whoever stopped it knows.
       if (exit.exitReason !== "cancelled") owner.notify(endNotice(options, exit));
-      void this.#forgetIfEmpty();
+      void cleanUp().then(() => this.#forgetIfEmpty());
       return exit;
     });
     if (signs.pattern || signs.port !== undefined) void this.#watchReadiness(signs, ending.signal);
-    if (options.timeoutMs !== undefined && options.timeoutMs <= MAX_TIMEOUT_MS)
-      this.#limit(options.timeoutMs);
+    this.#limit(options);
   }
 
   get pid(): number | undefined {
@@ -96,44 +109,60 @@ export class RunningJob implements Job {
     escalate,
     ...call
   }: StopJobOptions = {}): Promise<Result & CloseResult> {
-    checkAmounts({ graceMs }, ["graceMs"]);
-    const processes = await this.#end("cancelled", { signal: parseSignal(signal), graceMs, escalate });
-    const result = await this.session.jobs.waitUntil(() => true, call);
-    return { ...result, ...processes, outcome: this.#program.over ? "success" : "deadline_exceeded" };
-  }
-
-  /** One at a time, so that a second stop finds what the first has left. */
-  #end(
-    reason: StopReason,
-    { signal = "SIGTERM", graceMs = this.#graceMs, escalate }: EndTreesOptions,
-  ): Promise<CloseResult> {
-    const { session } = this;
-    const program = this.#program;
-    const end = async (): Promise<CloseResult> => {
-      let processes = NOTHING;
-      await program.stopBy({ reason, signal }, async () => {
-        const { signal: taken, ...found } = await endTrees(session.host, session.trees, {
-          signal,
-          graceMs,
-          escalate,
-        });
-        processes = found;
-        const stopped = found.survivors.length === 0;
-        if (stopped) await new Promise<void>((resolve) => program.onEnd(resolve));
-        return { stopped, signal: taken, survivors: found.survivors };
-      });
-      if (!program.stopFailed) this.#owner.jobs.dependants.delete(session);
-      return processes;
+    checkAmounts({ graceMs, ...call }, ["graceMs", "deadlineMs", "maxOutputBytes"]);
+    const { jobs } = this.session;
+    const ending = this.#end("cancelled", { signal: parseSignal(signal), graceMs, escalate });
+    let settled = false;
+    const settle = (): void => {
+      settled = true;
+      jobs.wake();
     };
-    const stop = this.#lastStop.then(end).finally(() => session.jobs.wake());
-    this.#lastStop = stop.catch(() => {});
-    return stop;
+    ending.then(settle, settle);
+    // The deadline ends only the wait. The stop goes on.
+    const result = await jobs.waitUntil(() => settled, call);
+    if (!settled) return { ...result, ...NOTHING, outcome: "deadline_exceeded" };
+    const processes = await ending;
+    const stopped = this.#program.over && processes.survivors.length === 0;
+    return { ...result, ...processes, outcome: stopped ? "success" : "deadline_exceeded" };
   }
 
-  #limit(timeoutMs: number): void {
+  async #end(reason: StopReason, options: EndTreesOptions & { signal: SignalName }): Promise<CloseResult> {
+    const program = this.#program;
+    const wasOver = program.over;
+    // It starts at once, so that a stop with a short grace does not queue behind one with a long grace.
+    const sweep = this.#sweep(options);
+    if (!program.ended && !program.stopping) {
+      await program
+        .stopBy({ reason, signal: options.signal }, async () => {
+          let last = await sweep;
+          for (const other of this.#sweeps) last = harder(last, await other);
+          const stopped = last.survivors.length === 0;
+          if (stopped) await new Promise<void>((resolve) => program.onEnd(resolve));
+          return { stopped, signal: last.signal, survivors: last.survivors };
+        })
+        .finally(() => {
+          this.#sweeps.length = 0;
+          this.session.jobs.wake();
+        });
+    } else if (program.stopping) this.#sweeps.push(sweep);
+    const { killed, survivors } = await sweep;
+    if (survivors.length === 0) await this.ended;
+    if (wasOver) await this.#forgetIfEmpty();
+    return { killed, survivors };
+  }
+
+  #sweep({ graceMs = this.#graceMs, ...options }: EndTreesOptions): Promise<Swept> {
+    return endTrees(this.session.host, this.session.trees, { ...options, graceMs });
+  }
+
+  #limit(options: JobOptions): void {
+    const { timeoutMs } = options;
+    if (timeoutMs === undefined || timeoutMs > MAX_TIMEOUT_MS) return;
+    const notify = (why: string): void => this.#owner.notify(unstoppedNotice(options, why));
     const timer = setTimeout(() => {
-      this.#end("timed_out", {}).catch((error: Error) =>
-        this.#owner.notify(`A job could not be stopped at its time limit: ${error.message}`),
+      this.#end("timed_out", { signal: "SIGTERM" }).then(
+        ({ survivors }) => survivors.length > 0 && notify("Call stop_job to see what survives."),
+        (error: Error) => notify(error.message),
       );
     }, timeoutMs);
     this.#program.onEnd(() => clearTimeout(timer));
@@ -156,6 +185,12 @@ export class RunningJob implements Job {
   async #forgetIfEmpty(): Promise<void> {
     const { session } = this;
     const left = await session.host.listProcesses(session.trees).catch(() => undefined);
-    if (left?.length === 0) this.#owner.jobs.dependants.delete(session);
+    if (left?.length === 0) this.#owner.jobs.dependants.delete(this.#dependant);
   }
+}
+
+/** What two overlapping stops did together. `later` has been awaited last, so it knows who survives. */
+function harder(earlier: Swept, later: Swept): Swept {
+  const survivors = earlier.survivors.length === 0 ? [] : later.survivors;
+  return { ...later, survivors, signal: earlier.signal === "SIGKILL" ? earlier.signal : later.signal };
 }

@@ -4,11 +4,21 @@ import type { JobOptions } from "./api.js";
 const MAX_COMMAND_LENGTH = 60;
 
 /** What a session's next result says of a job that has ended. */
-export function endNotice({ name, command }: JobOptions, exit: Exit): string {
-  const [line = ""] = command.trim().split("\n");
-  const short = line.length > MAX_COMMAND_LENGTH ? `${line.slice(0, MAX_COMMAND_LENGTH)}…` : line;
+export function endNotice(options: JobOptions, exit: Exit): string {
+  const { name } = options;
   const next = name === undefined ? "" : ` Call read_output with session_id ${name} for its output.`;
-  return `Job ${name === undefined ? "" : `${name} `}(${short}) ${how(exit)}.${next}`;
+  return `${title(options)} ${how(exit)}.${next}`;
+}
+
+export function unstoppedNotice(options: JobOptions, why: string): string {
+  return `${title(options)} could not be stopped at its time limit. ${why}`;
+}
+
+function title({ name, command }: JobOptions): string {
+  const [line = ""] = command.trim().split("\n", 1);
+  const short =
+    line.length > MAX_COMMAND_LENGTH ? `${Buffer.from(line.slice(0, MAX_COMMAND_LENGTH)).toString()}…` : line;
+  return `Job ${name === undefined ? "" : `${name} `}(${short})`;
 }
 
 function how({ exitReason, exitCode, signal }: Exit): string {

@@ -15,6 +15,10 @@ const MAX_PORT = 65_535;
 /** Starts a command in a terminal of its own, from the session's present cwd, variables and functions. */
 export async function startJob(session: Session, options: JobOptions): Promise<Job> {
   const owner = session as LiveSession;
+  if (!owner?.jobs)
+    throw new PtykeepError("invalid_argument", "startJob needs a session. Give it one from openSession.");
+  if (typeof options !== "object" || options === null)
+    throw new PtykeepError("invalid_argument", "startJob needs options. Give { command }.");
   const {
     command,
     cwd,
@@ -40,20 +44,21 @@ export async function startJob(session: Session, options: JobOptions): Promise<J
         `Port ${port} is already in use, so the job was not started. Stop what listens there, or choose another port.`,
       );
     terminal = startSession(plan.options);
+    for (const notice of plan.notices) terminal.notify(notice);
     const job = new RunningJob({
       owner,
       terminal,
       program: await terminal.jobs.program(),
       options,
       signs: { pattern, port },
+      cleanUp: plan.cleanUp,
     });
     if (owner.info.terminated)
       throw new PtykeepError("conflict", "The session was terminated while its job was starting.");
-    void job.ended.then(plan.cleanUp);
     return job;
   } catch (error) {
     await terminal?.close();
-    plan.cleanUp();
+    await plan.cleanUp();
     throw error;
   }
 }

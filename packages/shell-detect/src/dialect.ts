@@ -39,7 +39,7 @@ export interface Dialect {
   change(changes: Pick<CommandSetting, "cwd" | "env">): string;
 
   parseState(text: string): ShellState;
-  /** How to run `command` in a new shell with this state. The script goes in `scriptPath`. */
+  /** How to run `command` in a new shell with this state. `argv` takes the script's path as one more argument. */
   job(spec: JobSpec): { argv: string[]; script: string };
 }
 
@@ -82,18 +82,23 @@ export interface CommandSetting {
 
 export interface ShellState {
   env: Record<string, string>;
-  /** Commands that make the unexported variables, and whatever else the file `functions` lacks. */
-  script: string;
+  /** The command that makes each unexported variable. */
+  variables: ReadonlyMap<string, string>;
+  /** False when some or all of those were too large to report. */
+  complete: boolean;
+  /** Commands that make the aliases, where the file `functions` lacks them. */
+  aliases?: readonly string[];
   /** The shell's functions and aliases. */
   names: ReadonlySet<string>;
 }
 
 export interface JobSpec {
   shell: ShellInfo;
-  state: ShellState;
+  /** Commands from a `ShellState`, one for each variable or alias. */
+  statements: readonly string[];
+  /** The content of the file `functions`. */
+  functions: string;
   command: string;
-  scriptPath: string;
-  functionsPath: string;
 }
 
 /** The variable that holds a job's command. It is in the arguments of the shell that runs it. */

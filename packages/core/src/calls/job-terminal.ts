@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { PtykeepError } from "../errors.js";
-import type { EnvChanges } from "../host/host.js";
+import type { EnvChanges, PrivateFolder } from "../host/host.js";
 import type { OutputLog } from "../log/output-log.js";
 import { checkInputSize, checkPlace, checkText } from "../session/checks.js";
 import type { Parts, StartOptions } from "../session/parts/index.js";
@@ -11,6 +10,10 @@ import { shellState } from "./context.js";
 import { connected } from "./guard.js";
 import { withUnixLineEnds } from "./run.js";
 
+const SCRIPT = "job";
+/** Holds the functions of a heavily themed shell, which then take one read. More take a second one. */
+const FIRST_READ_BYTES = 1024 * 1024;
+
 export interface JobRequest {
   command: string;
   cwd?: string;
@@ -20,8 +23,10 @@ export interface JobRequest {
 
 export interface JobPlan {
   options: StartOptions;
-  /** Call it once the job has ended, or failed to start. */
-  cleanUp(): void;
+  /** For the job's first result. */
+  notices: string[];
+  /** Call it once the job has ended, or failed to start. Never rejects. */
+  cleanUp(): Promise<void>;
 }
 
 /** How to start a terminal that runs one command from the session's present cwd, variables and functions. */
@@ -47,21 +52,27 @@ export async function planJob(parts: Parts, { command, cwd, env, log }: JobReque
   if (level.restricted)
     throw new PtykeepError("unsupported", "A job would run outside the restricted shell. Use run.");
 
-  const { folder, info } = shell;
-  const file = `job-${randomUUID()}`;
+  const notices: string[] = [];
+  if (!state.complete)
+    notices.push(
+      "The session's variables are too large to copy, so the job may have only the exported ones. Unset the large ones, or export what it needs.",
+    );
+  const inherited = [...state.variables].filter(([name]) => !Object.hasOwn(env ?? {}, name));
+  const { cwd: present } = level;
   const { argv, script } = level.dialect.job({
-    shell: info,
-    state,
-    command: withUnixLineEnds(command, []),
-    scriptPath: `${folder.path}/${file}`,
-    functionsPath: `${folder.path}/functions`,
+    shell: shell.info,
+    statements: [...inherited.map(([, statement]) => statement), ...(state.aliases ?? [])],
+    functions: shell.info.capabilities.functions ? await readFunctions(shell.folder) : "",
+    command: withUnixLineEnds(command, notices),
   });
-  await folder.write(file, script);
+  // A folder of its own, since the shell's is rewritten by the next command and removed by a restart.
+  const folder = await host.createFolder({ [SCRIPT]: script });
   return {
+    notices,
     options: {
       host,
-      argv,
-      cwd: absolute(cwd ?? ".", level.cwd, { home: state.env.HOME ?? facts.home }),
+      argv: [...argv, `${folder.path}/${SCRIPT}`],
+      cwd: absolute(cwd ?? ".", present, { home: state.env.HOME ?? facts.home }),
       env: { ...lasting(state.env), ...env },
       inheritEnv: false,
       jobCommand: command,
@@ -70,7 +81,11 @@ export async function planJob(parts: Parts, { command, cwd, env, log }: JobReque
       maxSide: parts.options.maxSide,
       ...recorder.size,
     },
-    // A file that cannot be deleted now goes with its folder.
-    cleanUp: () => void folder.delete(file).catch(() => {}),
+    cleanUp: () => folder.remove(),
   };
+}
+
+async function readFunctions(folder: PrivateFolder): Promise<string> {
+  const { data, size } = await folder.read("functions", 0, FIRST_READ_BYTES);
+  return (size > data.length ? (await folder.read("functions", 0, size)).data : data).toString();
 }

@@ -50,13 +50,12 @@ export const bash: DialectFactory = ({ version = "" }) => {
     change: (changes) => bourne.change(changes, CD),
 
     parseState,
-    job: ({ shell, state, command, scriptPath, functionsPath }) => ({
-      argv: [shell.path, "-c", bourne.jobProgram("eval --"), "bash", scriptPath],
+    job: ({ shell, statements, functions, command }) => ({
+      // Under sshd, even `bash -c` reads ~/.bashrc.
+      argv: [shell.path, "--norc", "-c", bourne.jobProgram("\\builtin eval --"), "bash"],
       script: [
-        `{ . ${quote(functionsPath)} || :`,
-        state.script,
-        "} 2>/dev/null",
-        "shopt -s expand_aliases",
+        ...[functions, statements.join("\n")].map((text) => `\\builtin eval -- ${quote(text)}`),
+        "\\builtin shopt -s expand_aliases",
         `__pk_c=${quote(command)}`,
       ].join("\n"),
     }),
@@ -82,14 +81,19 @@ function initScript(spec: LaunchSpec): string {
 }
 
 function parseState(text: string): ShellState {
-  const [declarations = "", names = ""] = bourne.stateSections(text);
+  const [declarations = "", names] = bourne.stateSections(text);
   const env: Record<string, string> = {};
-  const script: string[] = [];
+  const variables = new Map<string, string>();
   for (const statement of splitStatements(declarations)) {
     const [, flags = "", name, value] = /^(?:declare -(\S+)|export) (\w+)=(.*)$/s.exec(statement) ?? [];
     if (!name || name.startsWith("__pk_")) continue;
     if (flags === "" || /^[^aA]*x[^aA]*$/.test(flags)) env[name] = unquote(value ?? "");
-    else if (bourne.isUsersVariable(name)) script.push(statement);
+    else if (bourne.isUsersVariable(name)) variables.set(name, statement);
   }
-  return { env, script: script.join("\n"), names: new Set(names.split(/\s+/).filter(Boolean)) };
+  return {
+    env,
+    variables,
+    complete: names !== undefined,
+    names: new Set(names?.split(/\s+/).filter(Boolean)),
+  };
 }

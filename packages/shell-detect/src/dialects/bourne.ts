@@ -132,6 +132,18 @@ export function isUsersVariable(name: string): boolean {
   return !SHELLS_OWN.test(name);
 }
 
+/** The statements that set a user's variable, by the name that `pattern` captures. */
+export function usersVariables(statements: readonly string[], pattern: RegExp): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const statement of statements) {
+    const name = pattern.exec(statement)?.[1];
+    // mksh gives each element of an array a statement.
+    if (name !== undefined && isUsersVariable(name))
+      variables.set(name, `${variables.get(name) ?? ""}${statement}\n`);
+  }
+  return variables;
+}
+
 /** Undoes what the hooks did to get the text through a mark, and parts its sections. */
 export function stateSections(text: string): string[] {
   return text.replaceAll("\x1f", "\n").replaceAll("\x1d", "\x1b").replaceAll("\x1c", "\x07").split("\x1e");
@@ -149,5 +161,5 @@ export function parseExports(text: string): Record<string, string> {
 
 /** The shell empties the script as soon as it has read it, since variables may hold secrets. */
 export function jobProgram(evaluate: string): string {
-  return `. "$1"; : >|"$1"; shift; ${evaluate} "$${JOB_SHELL_SIGN}"`;
+  return `. "$1" 2>/dev/null; : >|"$1"; shift; ${evaluate} "$${JOB_SHELL_SIGN}"`;
 }

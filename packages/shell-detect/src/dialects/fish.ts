@@ -11,6 +11,15 @@ import hooks from "../scripts/hooks.fish" with { type: "text" };
 import { compact, toBytes, toLines, UNSAFE_TO_TYPE } from "../words.js";
 import { beginCall, beginName, launchEnv } from "./bourne.js";
 
+/** fish says nothing of a program that a signal ended, so a job's shell dies of the same one. */
+const JOB_END = `function __pk_end
+  set -q __pk_last[2]; or exit $argv[1]
+  if test $__pk_last[2] -gt 0 -a $__pk_last[1] -eq (math 128 + $__pk_last[2])
+    exec /bin/sh -c 'ulimit -c 0; kill -$1 $$; exit $2' sh $__pk_last[2] $__pk_last[1]
+  end
+  exit $__pk_last[1]
+end`;
+
 export const fish: DialectFactory = () => ({
   marksTypedCommands: true,
   takesAnswersAtPrompt: true,
@@ -53,18 +62,17 @@ export const fish: DialectFactory = () => ({
   change: (changes) => (changes.cwd === undefined ? change(changes) : ifFolder(changes.cwd, change(changes))),
 
   parseState,
-  job: ({ shell, state, command, scriptPath, functionsPath }) => ({
+  job: ({ shell, statements, functions, command }) => ({
     argv: [
       shell.path,
       "--no-config",
       "-c",
-      `source $argv[1]; true >$argv[1]; set argv; eval $${JOB_SHELL_SIGN}`,
-      scriptPath,
+      `source $argv[1]; true >$argv[1]; set argv; eval $${JOB_SHELL_SIGN}; __pk_end $status`,
     ],
     script: [
-      `test -r ${quote(functionsPath)}; and source ${quote(functionsPath)} 2>/dev/null`,
-      `eval ${quote(state.script)} 2>/dev/null`,
-      `set -g __pk_c ${quote(command)}`,
+      ...[functions, statements.join("\n")].map((text) => `eval ${quote(text)} 2>/dev/null`),
+      JOB_END,
+      `set -g __pk_c ${quote(`${command}\n;set -g __pk_last $status $fish_kill_signal`)}`,
     ].join("\n"),
   }),
 });
@@ -134,9 +142,13 @@ function parseState(text: string): ShellState {
     );
     env[name] = Buffer.from(bytes, "latin1").toString();
   }
+  const lines = variables.split("\x1f");
   return {
     env,
-    script: variables.replaceAll("\x1f", "\n"),
+    variables: new Map(
+      lines.filter((line) => line.startsWith("set ")).map((line) => [line.split(" ", 3)[2] ?? "", line]),
+    ),
+    complete: !lines.includes("too-large"),
     names: new Set(names.split(" ").filter(Boolean)),
   };
 }

@@ -10,7 +10,7 @@ import * as bourne from "./bourne.js";
 const CD = "\\command cd";
 
 /** Serves dash, busybox, ksh, mksh and any other Bourne-style shell. */
-export const posix: DialectFactory = ({ kind, capabilities }) => {
+export const posix: DialectFactory = ({ kind }) => {
   const allHooks = [`__pk_kind=${kind}`, bourne.DRAIN, receive, hooks].join("\n");
   return {
     marksTypedCommands: false,
@@ -48,12 +48,11 @@ export const posix: DialectFactory = ({ kind, capabilities }) => {
     change: (changes) => bourne.change(changes, CD),
 
     parseState,
-    job: ({ shell, state, command, scriptPath, functionsPath }) => ({
-      argv: [...program(shell), "-c", bourne.jobProgram("eval"), kind, scriptPath],
+    job: ({ shell, statements, functions, command }) => ({
+      argv: [...program(shell), "-c", bourne.jobProgram("\\command eval"), kind],
       script: [
         `__pk_c=${quote(` ${command}`)}`,
-        capabilities.functions ? `command . ${quote(functionsPath)} 2>/dev/null` : "",
-        state.script,
+        ...[functions, ...statements].map((text) => `\\command eval ${quote(text)}`),
       ].join("\n"),
     }),
   };
@@ -63,18 +62,27 @@ function program({ path }: ShellInfo): string[] {
   return path.endsWith("/busybox") ? [path, "sh"] : [path];
 }
 
+/** dash and busybox print a value's bytes as they are, so only a separator outside quotes parts sections. */
+function statementsBySection(text: string): string[][] {
+  const sections: string[][] = [[]];
+  for (let statement of splitStatements(bourne.stateSections(text).join("\x1e"))) {
+    for (; statement.startsWith("\x1e"); statement = statement.slice(1)) sections.push([]);
+    if (statement) sections.at(-1)?.push(statement);
+  }
+  return sections;
+}
+
 function parseState(text: string): ShellState {
-  const [exports = "", variables = "", aliases = ""] = bourne.stateSections(text);
-  const env = bourne.parseExports(exports);
-  const assignments = splitStatements(variables).filter((statement) => {
-    const name = /^(\w+)=/.exec(statement)?.[1];
-    return name !== undefined && !Object.hasOwn(env, name) && bourne.isUsersVariable(name);
-  });
-  const statements = [...assignments, ...splitStatements(aliases).map((alias) => `alias ${alias}`)];
+  const [exports = [], variables = [], aliases = []] = statementsBySection(text);
+  const env = bourne.parseExports(exports.join("\n"));
+  const assignments = bourne.usersVariables(variables, /^(\w+)(?:\[\d+\])?=/);
+  for (const name of Object.keys(env)) assignments.delete(name);
   // These shells always report their state, so no list of names is needed to tell when they should.
   return {
     env,
-    script: statements.map((line) => `command eval ${quote(line)} 2>/dev/null`).join("\n"),
+    variables: assignments,
+    complete: variables.length > 0,
+    aliases: aliases.map((alias) => `alias ${alias}`),
     names: new Set(),
   };
 }

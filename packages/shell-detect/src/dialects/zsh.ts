@@ -40,25 +40,24 @@ export const zsh: DialectFactory = () => ({
   change: (changes) => bourne.change(changes, CD),
 
   parseState,
-  job: ({ shell, state, command, scriptPath, functionsPath }) => ({
-    argv: [shell.path, "-f", "-c", bourne.jobProgram("eval --"), "zsh", scriptPath],
+  job: ({ shell, statements, functions, command }) => ({
+    argv: [shell.path, "-f", "-c", bourne.jobProgram("\\builtin eval --"), "zsh"],
     script: [
       `__pk_c=${quote(command)}`,
-      `eval ${quote(state.script)} 2>/dev/null`,
-      `. ${quote(functionsPath)} 2>/dev/null`,
+      ...statements.map((statement) => `\\builtin eval -- ${quote(statement)}`),
+      // A default alias, such as run-help, makes a function of that name a syntax error.
+      "\\builtin unalias -m '*'",
+      functions,
     ].join("\n"),
   }),
 });
 
 function parseState(text: string): ShellState {
   const [exports = "", variables = "", names = ""] = bourne.stateSections(text);
-  const script = splitStatements(variables).filter((statement) => {
-    const name = /^typeset(?: -\S+)* (\w+)=/.exec(statement)?.[1];
-    return name !== undefined && bourne.isUsersVariable(name);
-  });
   return {
     env: bourne.parseExports(exports),
-    script: script.join("\n"),
+    variables: bourne.usersVariables(splitStatements(variables), /^typeset(?: -\S+)* (\w+)=/),
+    complete: variables !== "",
     names: new Set(names.split(/\s+/).filter(Boolean)),
   };
 }

@@ -107,7 +107,7 @@ function __pk_report
             __pk_text "+;$__pk_name="(string escape --style=url -- "$$__pk_name")\x1f
         end
         __pk_text +\;\x1e
-        for __pk_line in (__pk_variables | string match -r "^.{0,65535}\$")
+        for __pk_line in (__pk_variables | string replace -r '^.{65535}.+' too-large)
             __pk_text "+;$__pk_line"\x1f
         end
         __pk_text +\;\x1e(builtin functions -an | string join ' ')

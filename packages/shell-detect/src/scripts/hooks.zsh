@@ -55,7 +55,7 @@ __pk_report() {
     __pk_exports+="export $__pk_name=${(qqqq)${(P)__pk_name}}"$'\n'
   done
   # Names with a leading underscore are the caches of plugins, which run to megabytes.
-  __pk_names=(${${(k)parameters[(R)(scalar|integer|float|array|association)]}:#_*})
+  __pk_names=(${${(k)parameters[(R)(scalar|integer|float|array|association)(|-readonly|-unique)]}:#_*})
   (( ! $#__pk_names )) || __pk_variables=$(\builtin typeset -p -- $__pk_names)
   (( $#__pk_variables < __pk_most )) || __pk_variables=
   __pk_text=$__pk_exports$'\036'$__pk_variables$'\036'"${(k)functions} ${(k)aliases} ${(k)galiases}"
