@@ -66,9 +66,19 @@ export async function restart(parts: Parts, options: CallOptions): Promise<Resul
 async function endTerminal(parts: Parts, options: CloseOptions): Promise<CloseResult> {
   const { link, pulse, readers, host } = parts;
   const { tracker, trees } = link;
-  for (const command of [tracker.program, ...tracker.levels.map((level) => level.command)]) {
-    if (command && !command.ended) command.stop ??= { reason: "cancelled", signal: "SIGHUP" };
-  }
+  const cancelCommands = (): void => {
+    for (const command of [
+      tracker.program,
+      tracker.handshake?.command,
+      ...tracker.levels.map((level) => level.command),
+    ]) {
+      const signal = command === tracker.program ? "SIGTERM" : "SIGHUP";
+      if (command && !command.ended) command.stop ??= { reason: "cancelled", signal };
+    }
+  };
+  cancelCommands();
+  // A command that was on its way to the shell may begin yet.
+  const unsubscribe = pulse.subscribe(cancelCommands);
   let result: CloseResult = { killed: [], survivors: [] };
   try {
     if (trees.length > 0) {
@@ -85,6 +95,7 @@ async function endTerminal(parts: Parts, options: CloseOptions): Promise<CloseRe
   }
   link.hangUp();
   await pulse.until(() => link.state === "ended", after(HANG_UP_PATIENCE_MS));
+  unsubscribe();
   return result;
 }
 

@@ -26,7 +26,11 @@ export async function run(parts: Parts, command: string, options: RunOptions): P
   checkInputSize("command", command, parts.options);
   if (options.stdin !== undefined) checkInputSize("stdin", options.stdin, parts.options);
   checkPlace(options);
-  const result = await execute(parts, { display: command, text: () => command }, options);
+  const result = await execute(
+    parts,
+    { display: command, text: (_level, notices) => withUnixLineEnds(command, notices) },
+    options,
+  );
   if (succeeded(result)) return result;
   if (result.exitReason) {
     await options.onFailure?.(result);
@@ -39,7 +43,7 @@ export async function run(parts: Parts, command: string, options: RunOptions): P
 export interface Execution {
   display: string;
   /** The command, in this shell's words. */
-  text(level: Level): string;
+  text(level: Level, notices: string[]): string;
   /** The folder that it enters, for the error if it cannot. */
   cwd?: string;
 }
@@ -94,7 +98,7 @@ async function begin(call: Call, execution: Execution, options: RunOptions): Pro
     if (link.state !== "open" || link.tracker.level !== level || level.phase !== "prompt" || moved())
       continue;
 
-    const text = withUnixLineEnds(execution.text(level), call.notices);
+    const text = execution.text(level, call.notices);
     const setting: CommandSetting = { ...files.paths, cwd: options.cwd, env: options.env };
     const plain = Object.values(setting).every((value) => value === undefined);
     const command = await submit(call, level, {

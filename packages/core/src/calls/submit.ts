@@ -57,6 +57,8 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
     pulse.fire("state");
     throw unhooked(await call.parts.observer.look());
   }
+  // What is run but not shown holds a caller's variables, which may be secrets.
+  if (delivery.kind === "file" && text !== display) link.shell?.folder.writeNow?.("command", "");
   if (!handshake.begun) {
     // The line may have reached the shell even so.
     command.begin();

@@ -41,7 +41,8 @@ export function explainExit(ending: Ending, evidence: ExitEvidence): Exit {
   if (ending.lost !== undefined) return { exitReason: "lost" };
   const exitCode = ending.signal ? codeOf(ending.signal) : normalise(ending.code);
   if (evidence.stop) {
-    const { reason, signal } = evidence.stop;
+    const { reason } = evidence.stop;
+    const signal = ending.signal === "SIGKILL" ? ending.signal : evidence.stop.signal;
     // Shells disagree on the status of a line that they abandon, and 0 would pass for success.
     return { exitCode: exitCode || codeOf(signal), exitReason: reason, signal };
   }
