@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 
 const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
 
-export function findProgram(name) {
+export function findProgram(name: string): string | undefined {
   return folders
     .map((folder) => join(folder, name))
     .find((path) => {
@@ -16,10 +16,10 @@ export function findProgram(name) {
     });
 }
 
-const reported = new Set();
+const reported = new Set<string>();
 
 /** For `test.skipIf`. A missing program is a loud skip on a user's machine, and a failure in CI. */
-export function hasProgram(name) {
+export function hasProgram(name: string): boolean {
   if (findProgram(name)) return true;
   if (process.env.CI) throw new Error(`${name} is not installed, and CI must run every test.`);
   if (!reported.has(name)) process.stderr.write(`SKIPPING the tests that need ${name}: it is not on PATH.\n`);

@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import { startRelay } from "../../test/support/relay.js";
+import { type Sshd, startSshd } from "../../test/support/sshd.js";
+import { Mcp } from "../support/mcp.js";
+import { type Contender, inTurns, sampled, timed } from "../support/measure.js";
+import { spawned } from "../support/python.js";
+import type { Row } from "../support/report.js";
+import { has, type Stage } from "../support/stage.js";
+
+const DELAY_MS = 50;
+
+export async function* ssh(stage: Stage): AsyncIterable<Row> {
+  if (!has("ssh", "sshd", "ssh-keygen")) return;
+  const sshd = await startSshd();
+  stage.defer(() => sshd.stop());
+  const mcp = await Mcp.start(stage);
+  yield* onLoopback(stage, sshd, mcp);
+  yield* throughRelay(stage, sshd, mcp);
+}
+
+async function* onLoopback(stage: Stage, { alias, sshConfig }: Sshd, mcp: Mcp): AsyncIterable<Row> {
+  const id = await mcp.open({ host: alias, ssh_config: sshConfig });
+  const client = ["ssh", "-F", sshConfig, "-S", join(stage.home, "master")];
+  await stage.start([...client, "-M", alias, "echo up; cat"]).nextLine();
+  const ms = await inTurns(
+    { run: timed(() => mcp.run(id)), master: spawned(stage, [[...client, alias, "echo hi"]], "^hi\\n$") },
+    { rounds: 10, each: 10, warmUp: 100 },
+  );
+  if (!ms.master) return;
+  const against = { name: "`ssh` over a ControlMaster", value: ms.master };
+  yield { work: "Remote `run`, on loopback", value: ms.run, against, most: 0.25 };
+}
+
+async function* throughRelay(stage: Stage, sshd: Sshd, mcp: Mcp): AsyncIterable<Row> {
+  const relay = await startRelay(sshd.port, { delayMs: DELAY_MS });
+  stage.defer(() => relay.stop());
+  const config = join(stage.home, "ssh_config");
+  writeFileSync(config, `Port ${relay.port}\n${readFileSync(sshd.sshConfig, "utf8")}`);
+  appendFileSync(sshd.knownHosts, `[127.0.0.1]:${relay.port} ${sshd.hostKeys[0]}\n`);
+  const open = (): Promise<string> => mcp.open({ host: sshd.alias, ssh_config: config });
+
+  const id = await open();
+  const { run, trip } = await inTurns(
+    { run: timed(() => mcp.run(id)), trip: await roundTrip(stage) },
+    { rounds: 8, each: 4, warmUp: 2 },
+  );
+  const work = `Remote \`run\`, through a ${DELAY_MS} ms relay`;
+  yield { work, value: run, against: { name: "one round trip", value: trip }, most: 1.2 };
+
+  const { second, fresh } = await inTurns(
+    {
+      second: sampled(async () => {
+        const start = performance.now();
+        const session_id = await open();
+        const ms = performance.now() - start;
+        await mcp.call("terminate", { session_id });
+        return ms;
+      }),
+      fresh: spawned(stage, [["ssh", "-F", config, sshd.alias, "echo hi"]], "^hi\\n$"),
+    },
+    { rounds: 5, each: 1, warmUp: 1 },
+  );
+  if (!fresh) return;
+  const against = { name: "a new `ssh`", value: fresh };
+  yield { work: "A second session, through that relay", value: second, against, most: 1 };
+}
+
+/** One byte, there and back through a relay of the same kind. */
+async function roundTrip(stage: Stage): Promise<Contender> {
+  const echo = createServer({ noDelay: true }, (socket) => socket.pipe(socket));
+  await once(echo.listen(0, "127.0.0.1"), "listening");
+  stage.defer(() => echo.close());
+  const relay = await startRelay((echo.address() as AddressInfo).port, { delayMs: DELAY_MS });
+  stage.defer(() => relay.stop());
+  const socket = connect({ host: "127.0.0.1", port: relay.port, noDelay: true });
+  stage.defer(() => socket.destroy());
+  return timed(() => {
+    socket.write("x");
+    return once(socket, "data");
+  });
+}
