@@ -41,14 +41,14 @@ export class Jobs implements JobService {
         `"${parent.id}" is a job. Start jobs from its session, "${parent.record.job.session}".`,
       );
     }
-    // An ended session answers as it does to any command: nothing was sent, and what to call.
-    if (!parent.alive || !parent.live) return parent.session.run("", options);
     const id = request.name ?? caller.names.freshId("job-");
-    const holder = this.#holderOf(id, request.replace === true);
-    if (holder) {
+    const holder = parent.alive ? this.#holderOf(id, request.replace === true) : undefined;
+    if (holder && parent.live) {
       caller.names.reserved.add(id);
       await this.#replace(holder, parent.live, request).finally(() => caller.names.reserved.delete(id));
     }
+    // An ended session answers as it does to any command: nothing was sent, and what to call.
+    if (!parent.alive) return parent.session.run("", options);
     const entry = focus(this.#scope, await this.#launch(id, parent, request));
     const result = await (entry.job as Job).waitUntilReady(options);
     return aboutJob(result, entry);

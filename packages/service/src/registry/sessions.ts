@@ -71,8 +71,10 @@ export class Sessions implements SessionService {
     const entry = lookUp(this.#scope, id);
     // What earlier sessions of this id left running goes too, as their jobs do: nothing else could name it.
     const earlier = entry.names.history(entry.id).filter((used) => used !== entry);
-    const ended = earlier.flatMap((used) => [used, ...used.jobs]).filter(({ alive }) => !alive);
-    return joinResults(await Promise.all([entry.close("terminate", options), endLeftovers(ended, options)]));
+    const inherited = earlier.flatMap((used) => [used, ...used.jobs]);
+    const closings = [entry, ...inherited.filter(({ alive }) => alive)].map((one) => one.close("terminate", options));
+    const ended = inherited.filter(({ alive }) => !alive);
+    return joinResults(await Promise.all([...closings, endLeftovers(ended, options)]));
   }
 
   async transcript(id: string, format: "text" | "cast"): Promise<string> {
