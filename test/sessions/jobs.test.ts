@@ -205,7 +205,9 @@ inEachShell(MAIN_SHELLS, ({ open, shell, fish }) => {
       notices: [expect.stringContaining("too large")],
     });
   });
+});
 
+onEachHost(({ open }) => {
   test("fifty jobs at once each give their own output and code", async () => {
     const session = await open();
     const numbers = Array.from({ length: 50 }, (_, number) => number);
@@ -217,9 +219,7 @@ inEachShell(MAIN_SHELLS, ({ open, shell, fish }) => {
       numbers.map((number) => ({ output: `job ${number}\n`, exitCode: number })),
     );
   });
-});
 
-onEachHost(({ open }) => {
   test("a job is ready when its pattern shows, and not if it ends first", async () => {
     const session = await open();
     const command =

@@ -22,7 +22,7 @@ const LOCALE = ["LC_ALL", "LC_CTYPE", "LANG"];
 const UTF8 = /utf-?8/i;
 
 /** These describe one terminal, connection or moment, and would be wrong in the next. */
-const TRANSIENT = /^(_|PWD|OLDPWD|SHLVL|PTYKEEP_TREE|COLUMNS|LINES|_AST_FEATURES|A__z)$/;
+const TRANSIENT = /^(_|PWD|OLDPWD|SHLVL|PTYKEEP_TREE|SSH_TTY|GPG_TTY|COLUMNS|LINES|_AST_FEATURES|A__z)$/;
 
 export interface EnvPlan {
   /** To give the terminal. */
