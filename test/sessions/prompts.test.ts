@@ -27,6 +27,24 @@ onEachHost(({ open }) => {
     expect(await outcomes(session, ["echo 3"])).toEqual([["3\n", 0]]);
   });
 
+  test.each([
+    "unalias -a",
+    "alias __pk_r=false",
+    "shopt -u expand_aliases",
+    "PROMPT_COMMAND='unalias -a'",
+    "PROMPT_COMMAND='shopt -u expand_aliases'",
+  ])("bash runs commands after %s", async (command) => {
+    const session = await open({ shell: "bash" });
+    const commands = [command, "echo 1", "false", "shopt -s expand_aliases", "echo 2"];
+    expect(await outcomes(session, commands)).toEqual([
+      ["", 0],
+      ["1\n", 0],
+      ["", 1],
+      ["", 0],
+      ["2\n", 0],
+    ]);
+  });
+
   test("bash goes on when its prompt and hooks are replaced", async () => {
     const session = await open({
       shell: "bash",

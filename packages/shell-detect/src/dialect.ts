@@ -70,6 +70,8 @@ export interface WrapperSpec {
   status: number;
   /** Whether the command may change variables or functions. */
   reportState: boolean;
+  /** The shell's functions and aliases, as it last reported them. */
+  names?: ReadonlySet<string>;
   delivery: { kind: "file" } | { kind: "inline"; encoded: string } | { kind: "lines"; count: number };
 }
 

@@ -38,7 +38,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   const { state } = level;
   const reportState = !state || mayChangeState(source, state.names);
   // The space keeps the line out of most histories.
-  const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, delivery })}\n`;
+  const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, names: state?.names, delivery })}\n`;
 
   const handshake = tracker.startHandshake(line, { command, display });
   Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false });

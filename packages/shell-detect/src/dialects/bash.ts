@@ -8,6 +8,14 @@ import * as bourne from "./bourne.js";
 
 const CD = "\\builtin cd";
 
+/**
+ * What follows the call that begins a command. Only through `builtin` does errexit hold inside an eval whose
+ * own failure is tested. With stderr closed, `set -x` does not trace what follows the command.
+ */
+const REST = '\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-';
+const REST_ALIAS = "__pk_r";
+const HOOKS = `__pk_wrapper=${quote(REST)}\n${receive}${hooks}`;
+
 export const bash: DialectFactory = ({ version = "" }) => {
   const [major = 0, minor = 0] = version.split(".").map(Number);
   return {
@@ -32,12 +40,9 @@ export const bash: DialectFactory = ({ version = "" }) => {
         }),
       };
     },
-    adoption: (identity) => bourne.adoption(identity, receive + hooks),
+    adoption: (identity) => bourne.adoption(identity, HOOKS),
 
-    // Only through `builtin` does errexit hold inside an eval whose own failure is tested.
-    // With stderr closed, `set -x` does not trace what follows the command.
-    wrapper: (spec) =>
-      `${bourne.beginCall(spec)}&&:;\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-`,
+    wrapper: (spec) => `${bourne.beginCall(spec)}&&:;${spec.names?.has(REST_ALIAS) ? REST_ALIAS : REST}`,
     recovery: "__pk_ended= __pk_prompt",
     commandFile: (command) => `${command}\0`,
     encode: bourne.encode,
@@ -71,8 +76,7 @@ function initScript(spec: LaunchSpec): string {
     isNamedSh(spec) ? "" : "set +o posix; shopt -u inherit_errexit 2>/dev/null; shopt -s expand_aliases",
     "export -n HISTFILE BASH_SILENCE_DEPRECATION_WARNING",
     bourne.beforeRc(spec, "ENV"),
-    receive,
-    hooks,
+    HOOKS,
     spec.rc ? systemProfile + rc : "",
     bourne.afterRc(spec),
     // A restricted shell may not redirect, nor move its stdout, so marks go there.

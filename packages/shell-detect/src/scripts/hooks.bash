@@ -11,6 +11,17 @@ __pk_mark() {
   fi
 }
 
+# Readline takes a typed line a byte at a time, so the wrapper's fixed half has an alias. State reports
+# show whether it is there, and the long form is typed when it is not.
+__pk_arm_alias() {
+  if \builtin shopt -q expand_aliases; then
+    # shellcheck disable=SC2139
+    \builtin alias __pk_r="$__pk_wrapper"
+  elif \builtin unalias __pk_r 2>&-; then
+    __pk_report
+  fi
+}
+
 __pk_return() { \builtin return "$1"; }
 
 # Begin: ID, the status to restore, whether to report state, and how the text comes.
@@ -130,6 +141,8 @@ __pk_prompt() {
     __pk_report
   fi
   __pk_ended='' __pk_pwd=${PWD-}
+  # The user's own prompt hook may have removed it.
+  __pk_arm_alias
   if [[ ${PS1-} != "$__pk_ps_start"*"$__pk_ps_end" || ${PS0-} != *"$__pk_ps_typed" || ${PS2-} != *"$__pk_ps_more" ]]; then
     PS0=${PS0-} PS1=${PS1-} PS2=${PS2-}
     PS1=${PS1//"$__pk_ps_start"/}
@@ -153,6 +166,7 @@ __pk_arm() {
   fi
   if [[ ${__pk_wraps_trap-} ]]; then \builtin unset __pk_wraps_trap && \builtin unset -f trap; fi
   __pk_arm_error
+  __pk_arm_alias
 }
 
 __pk_arm_error() {
