@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { extname, join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { constants, ROOT, SHELL_EXTENSIONS, sourceEntries } from "./scripts/lib/workspace.js";
@@ -33,6 +34,8 @@ export default defineConfig({
     // Tests wait on conditions, so this only bounds a failure.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // Most tests wait on real programs, so more of them than there are cores can run at once.
+    maxWorkers: Math.min(availableParallelism() + 2, 8),
     chaiConfig: { truncateThreshold: 400 },
   },
 });

@@ -57,7 +57,7 @@ inEachShell(ALL_SHELLS, ({ open, fish }) => {
 });
 
 inEachShell(
-  BOURNE.filter((shell) => shell !== "ksh"),
+  BOURNE.filter((shell) => !shell.endsWith("ksh")),
   ({ open }) => {
     test("a trap on SIGINT does not let the line go on", async () => {
       const session = await open();

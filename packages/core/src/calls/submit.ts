@@ -52,6 +52,8 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   )
     input.writeOwn(`${lines.join("\n")}\n`);
   if (!(await shellAnswers(call, level, answered))) {
+    // Empties the tty, so that a shell that was only stuck does not run the line later.
+    input.writeOwn("\x03");
     tracker.endHandshake();
     level.phase = "unhooked";
     pulse.fire("state");
@@ -70,12 +72,15 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
 /** No caller may cut this wait short: the line is typed, and the shell will act on it. */
 async function shellAnswers({ parts }: Call, level: Level, answered: () => boolean): Promise<boolean> {
   const { pulse, observer, link } = parts;
+  let wasIdle = false;
   for (let silences = 0; !(await pulse.until(answered, after(SILENCE_MS))); ) {
     if (observer.quietMs < SILENCE_MS / 2 || link.terminal?.queuedBytes) continue;
     const { foreground } = await observer.probe();
     const idle =
       !level.relayed && foreground?.pid === level.pid && ["read", "poll"].includes(foreground?.wait ?? "");
-    if (idle || ++silences >= MAX_SILENCES) return answered();
+    // Once may be a line that is still on its way.
+    if ((idle && wasIdle) || ++silences >= MAX_SILENCES) return answered();
+    wasIdle = idle;
   }
   return true;
 }

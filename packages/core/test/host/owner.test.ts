@@ -41,7 +41,7 @@ beforeAll(async () => {
     bundle: true,
     platform: "node",
     format: "esm",
-    loader: { ".sh": "text" },
+    conditions: ["@ptykeep/source"],
   });
 });
 

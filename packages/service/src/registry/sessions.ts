@@ -72,7 +72,9 @@ export class Sessions implements SessionService {
     // What earlier sessions of this id left running goes too, as their jobs do: nothing else could name it.
     const earlier = entry.names.history(entry.id).filter((used) => used !== entry);
     const inherited = earlier.flatMap((used) => [used, ...used.jobs]);
-    const closings = [entry, ...inherited.filter(({ alive }) => alive)].map((one) => one.close("terminate", options));
+    const closings = [entry, ...inherited.filter(({ alive }) => alive)].map((one) =>
+      one.close("terminate", options),
+    );
     const ended = inherited.filter(({ alive }) => !alive);
     return joinResults(await Promise.all([...closings, endLeftovers(ended, options)]));
   }

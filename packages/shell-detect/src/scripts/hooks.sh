@@ -133,8 +133,8 @@ __pk_install() {
   unset __pk_in __pk_out
   # ksh sets its own default only after the rc file.
   PS1=${PS1-'$ '}
-  # ksh lets any trapped signal end its builtin sleep, and then goes on with the line.
-  [ "$__pk_kind" = ksh ] || trap __pk_on_stop URG
+  # ksh lets any trapped signal end its builtin sleep, and mksh may run the trap during the next command.
+  case $__pk_kind in *ksh) ;; *) trap __pk_on_stop URG ;; esac
   __pk_arm
   __pk_mark "H;$$;$-;$(\command uname -n 2>/dev/null)"
 }
