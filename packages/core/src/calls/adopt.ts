@@ -23,7 +23,8 @@ export async function adopt(call: Call): Promise<void> {
   const { link, observer, input, pulse } = call.parts;
   const { tracker } = link;
   const hooked = (): boolean =>
-    link.state !== "open" || ["prompt", "prompting"].includes(tracker.level?.phase ?? "");
+    link.state !== "open" ||
+    (!tracker.level?.ignoredWrapper && ["prompt", "prompting"].includes(tracker.level?.phase ?? ""));
   const settled = (): boolean =>
     observer.seen?.waiting === true || (mayRead(observer.seen) && observer.quietMs >= PROMPT_QUIET_MS);
   await observer.until(() => hooked() || settled(), after(PROMPT_PATIENCE_MS, call.signal));

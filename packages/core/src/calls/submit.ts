@@ -41,7 +41,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, names: state?.names, delivery })}\n`;
 
   const handshake = tracker.startHandshake(line, { command, display });
-  Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false });
+  Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false, ignoredWrapper: false });
   input.beginRun();
   input.writeOwn(line);
   const answered = (): boolean => tracker.handshake !== handshake;
@@ -55,7 +55,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
     // Empties the tty, so that a shell that was only stuck does not run the line later.
     input.writeOwn("\x03");
     tracker.endHandshake();
-    level.phase = "unhooked";
+    Object.assign(level, { phase: "unhooked", ignoredWrapper: true });
     pulse.fire("state");
     throw unhooked(await call.parts.observer.look());
   }

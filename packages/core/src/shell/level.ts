@@ -53,6 +53,8 @@ export class Level {
   mayHoldInput = false;
   /** Something was typed since the last `run`. In a shell that does not mark typed commands, one may be running. */
   wasTypedAt = false;
+  /** The last `run` went unanswered, so its hooks may be gone though its prompt is still marked. */
+  ignoredWrapper = false;
   /** A command has used `&`, so output may come between commands. */
   hasBackground = false;
 

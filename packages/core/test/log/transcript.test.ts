@@ -50,6 +50,8 @@ test.each([{}, { folder: undefined }])(
     log.noteResize({ rows: 10, cols: 50 });
     const output = seq(200_000);
     append(log, output);
+    // The cap takes its toll when output is written, which would otherwise be at some moment below.
+    log.flush();
     const note = `[... ${log.start} bytes of output are no longer stored ...]`;
     const rest = output.slice(log.start);
     expect((await transcript(log, "text")) === `${note}\n${rest}`).toBe(true);
