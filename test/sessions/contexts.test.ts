@@ -197,6 +197,13 @@ onEachHost(({ open }) => {
     expect((await session.run("echo $API_KEY")).output).toBe("old\n");
   });
 
+  test("an export with which no program starts does not prevent a restart", async () => {
+    const session = await open();
+    await session.run("export A=1 HUGE=$(printf %0200000d 0)");
+    expect((await session.restart()).notices).toEqual([expect.stringContaining("HUGE")]);
+    expect((await session.run("printenv A HUGE")).output).toBe("1\n");
+  });
+
   test("a busy shell gives its context and refuses a change, and an unknown id is named", async () => {
     const session = await open();
     await session.run("sleep 600", { deadlineMs: 0 });

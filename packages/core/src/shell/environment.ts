@@ -24,6 +24,9 @@ const UTF8 = /utf-?8/i;
 /** These describe one terminal, connection or moment, and would be wrong in the next. */
 const TRANSIENT = /^(_|PWD|OLDPWD|SHLVL|PTYKEEP_TREE|SSH_TTY|GPG_TTY|COLUMNS|LINES|_AST_FEATURES|A__z)$/;
 
+/** Linux takes 128 KiB for one variable. This leaves room for the prefix under which a launch passes it. */
+const MAX_VARIABLE_BYTES = 128 * 1024 - 32;
+
 export interface EnvPlan {
   /** To give the terminal. */
   changes: EnvChanges;
@@ -74,6 +77,11 @@ async function utf8Changes(host: Host, facts: HostFacts, base: Env): Promise<Env
 export function applyChanges(env: Env, changes: EnvChanges): Record<string, string> {
   const entries = Object.entries({ ...env, ...changes });
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
+}
+
+/** A shell can export a value with which no program will start. */
+export function fitsEnvironment(name: string, value: string | null | undefined): boolean {
+  return Buffer.byteLength(name + (value ?? "")) <= MAX_VARIABLE_BYTES;
 }
 
 export function lasting(env: Env): Record<string, string> {

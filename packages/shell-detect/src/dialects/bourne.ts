@@ -161,5 +161,5 @@ export function parseExports(text: string): Record<string, string> {
 
 /** The shell empties the script as soon as it has read it, since variables may hold secrets. */
 export function jobProgram(evaluate: string): string {
-  return `. "$1" 2>/dev/null; : >|"$1"; shift; ${evaluate} "$${JOB_SHELL_SIGN}"`;
+  return `. "$1" 2>/dev/null; : >|"$1"; set --; ${evaluate} "$${JOB_SHELL_SIGN}"`;
 }

@@ -4,7 +4,7 @@ import type { Host, HostFacts, PrivateFolder, ProcessTree, Terminal, TerminalExi
 import type { Recorder } from "../../record/recorder.js";
 import type { Command } from "../../shell/command.js";
 import { Commands } from "../../shell/commands.js";
-import { changesBetween } from "../../shell/environment.js";
+import { changesBetween, fitsEnvironment } from "../../shell/environment.js";
 import { explainExit } from "../../shell/exit.js";
 import { type Inheritance, type LaunchPlan, planLaunch } from "../../shell/launch.js";
 import type { Level } from "../../shell/level.js";
@@ -207,6 +207,14 @@ export class Link {
     const { firstState, state } = level;
     if (firstState && state)
       this.#inherited = { ...this.#inherited, ...changesBetween(firstState.env, state.env) };
+    const tooLarge = Object.keys(this.#inherited).filter(
+      (name) => !fitsEnvironment(name, this.#inherited[name]),
+    );
+    for (const name of tooLarge)
+      this.#options.readers.notify(`The variable ${name} is too large for an environment, and was left out.`);
+    this.#inherited = Object.fromEntries(
+      Object.entries(this.#inherited).filter(([name]) => !tooLarge.includes(name)),
+    );
     return { cwd: level.cwd, env: this.#inherited };
   }
 
