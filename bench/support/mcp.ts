@@ -9,7 +9,7 @@ export class Mcp {
   #lastId = 0;
 
   private constructor(stage: Stage) {
-    this.#server = stage.start([process.execPath, BIN, "mcp"]);
+    this.#server = stage.start([process.execPath, BIN, "mcp", "--max-wait", "300"]);
     this.#home = stage.home;
   }
 
