@@ -312,3 +312,12 @@ onEachHost(({ open }) => {
     await expect(start(session)).rejects.toMatchObject({ code: "conflict" });
   });
 });
+
+inEachShell(["bash"], ({ open }) => {
+  test("a job has no function or alias that the session has removed", async () => {
+    const session = await open();
+    await session.run("a() { echo a; }; b() { echo b; }; c() { echo c; }; alias d='echo d'");
+    await session.run("unset -f b c; unalias d");
+    expect(await outputOf(session, "a; type -t b c d")).toBe("a\n");
+  });
+});

@@ -59,7 +59,9 @@ export const bash: DialectFactory = ({ version = "" }) => {
       // Under sshd, even `bash -c` reads ~/.bashrc.
       argv: [shell.path, "--norc", "-c", bourne.jobProgram("\\builtin eval --"), "bash"],
       script: [
-        ...[functions, statements.join("\n")].map((text) => `\\builtin eval -- ${quote(text)}`),
+        ...[functions.split("\0")[0] ?? "", statements.join("\n")].map(
+          (text) => `\\builtin eval -- ${quote(text)}`,
+        ),
         "\\builtin shopt -s expand_aliases",
         `__pk_c=${quote(command)}`,
       ].join("\n"),

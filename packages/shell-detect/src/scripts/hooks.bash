@@ -75,13 +75,24 @@ __pk_drain() {
   fi
 }
 
+# For jobs. Only in a subshell, since it drops our own functions, each line of which would be a write.
+# A NUL ends the text, since emptying the file first makes ext4 wait for the disk.
+__pk_save_functions() {
+  [[ $__pk_dir && $- != *r* ]] || \builtin return 0
+  \builtin unset -f __pk_{mark,arm_alias,return,b,e,finish,drain,save_functions,report,abandon,on_stop,on_error} \
+    __pk_{keep_status,prompt,arm,arm_error,install,receive}
+  {
+    \builtin shopt -p extglob globstar nullglob dotglob
+    \builtin declare -f
+    \builtin alias -p
+    \builtin printf '\0'
+  } 1<>"$__pk_dir/functions"
+}
+
 __pk_report() {
   \builtin local __pk_text __pk_at
-  __pk_text=$(\builtin unset __pk_c; \builtin declare -p; \builtin printf '\036'; \builtin compgen -A function -a || :)
+  __pk_text=$(\builtin unset __pk_c; \builtin declare -p; \builtin printf '\036'; \builtin compgen -A function -a || :; __pk_save_functions || :)
   if ((${#__pk_text} > __pk_most)); then __pk_text=$(\builtin export -p); fi
-  if [[ $__pk_dir && $- != *r* ]]; then
-    { \builtin shopt -p extglob globstar nullglob dotglob; \builtin declare -f; \builtin alias -p; } >|"$__pk_dir/functions" || :
-  fi
   # Pieces with no newline are one write each, so a background program's output cannot land inside one.
   \builtin local LC_ALL=C
   __pk_text=${__pk_text//$'\n'/$'\037'}
