@@ -83,7 +83,8 @@ test("many hopeless patterns are bounded, and an abort frees their processes", a
       .find(HOPELESS.text, { signal })
       .catch((error: Error) => error.message),
   );
-  expect(await searches.at(-1)).toContain("already waiting");
+  // Which are turned away depends on the order in which they reach the queue.
+  await Promise.any(searches.map(async (search) => expect(await search).toContain("already waiting")));
   for (const abort of aborts) abort.abort(new Error("enough"));
   expect(await Promise.all(searches)).toContain("enough");
   expect(await compilePattern(HOPELESS.source).find(`${"a".repeat(22)}b`)).toBeUndefined();
