@@ -64,6 +64,7 @@ test.each([
 
 test("a wait is cut to --max-wait, says so, and names the call that goes on", async () => {
   const shell = await openShell(await startAgent(product, "--max-wait", "2"));
+  expect((await shell("run", { command: "true", deadline_s: 301 })).error_code).toBe("invalid_argument");
   const { outcome, text } = await shell("run", { command: "sleep 99", deadline_s: 200 });
   expect(outcome).toBe("deadline_exceeded");
   expect(text).toMatch(/cut to 2 s/);

@@ -1,4 +1,4 @@
-import { defaultDeadline, type Operation } from "@ptykeep/service";
+import { defaultDeadline, MAX_DEADLINE_S, type Operation } from "@ptykeep/service";
 import type { WireResult } from "@ptykeep/service/client";
 import type { Arguments } from "./daemon-link.js";
 
@@ -6,7 +6,7 @@ import type { Arguments } from "./daemon-link.js";
 export function waitsTooLong(operation: Operation, args: Arguments, maxWaitS: number): boolean {
   const usual = defaultDeadline(operation);
   const asked = args.deadline_s ?? usual;
-  return usual !== undefined && typeof asked === "number" && asked > maxWaitS;
+  return usual !== undefined && typeof asked === "number" && asked > maxWaitS && asked <= MAX_DEADLINE_S;
 }
 
 /** A cut matters only to a call that used up its time. */

@@ -1,4 +1,11 @@
-import { describeTool, type Operation, operations, resultSchema, type Tool } from "@ptykeep/service";
+import {
+  describeTool,
+  MAX_DEADLINE_S,
+  type Operation,
+  operations,
+  resultSchema,
+  type Tool,
+} from "@ptykeep/service";
 import type { WireResult } from "@ptykeep/service/client";
 import type { Arguments } from "./daemon-link.js";
 import type { Style } from "./style.js";
@@ -62,6 +69,8 @@ function prepare(operation: Operation, args: Arguments): Arguments {
   const prepared = { ...args };
   for (const name in IGNORED[operation.name]) delete prepared[name];
   for (const [name, value] of Object.entries(defaults(operation, args))) prepared[name] ??= value;
+  if (typeof prepared.deadline_s === "number")
+    prepared.deadline_s = Math.min(prepared.deadline_s, MAX_DEADLINE_S);
   return prepared;
 }
 
