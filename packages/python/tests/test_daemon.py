@@ -19,6 +19,24 @@ class Reaching(unittest.TestCase):
         self.addCleanup(client.close)
         return client
 
+    def test_a_session_gets_this_process_s_umask(self) -> None:
+        place = self.place()
+        self.addCleanup(os.umask, os.umask(0o027))
+        session = self.client(place).create_session(place.folder, rc=False)
+        self.assertEqual(session.run("umask").output, "0027\n")
+
+    def test_a_password_file_may_be_utf_16_and_is_refused_when_in_doubt(self) -> None:
+        place = self.place()
+        session = self.client(place).create_session(place.folder, rc=False)
+        session.run('read -rs x; [ "$x" = sésame ]')
+        path = place.folder / "password"
+        for doubtful in (b"\nsesame", "sésame".encode("latin-1")):
+            path.write_bytes(doubtful)
+            with self.assertRaises(ptykeep.InvalidArgumentError):
+                session.send_password(password_file=str(path))
+        path.write_bytes("sésame\r\n".encode("utf-16"))
+        self.assertEqual(session.send_password(password_file=str(path)).exit_code, 0)
+
     def test_many_first_calls_start_one_daemon_through_the_program_on_path(self) -> None:
         place = self.place()
         program = place.folder / "ptykeep"

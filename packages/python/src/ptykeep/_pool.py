@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from ._connection import HELLO_ID, Connection
-from ._state import Surroundings, current_folder, dial, folder_problem, start_daemon
+from ._state import Surroundings, current_folder, current_umask, dial, folder_problem, start_daemon
 from ._wire import PROTOCOL_VERSION, encode_request, result_of
 from .errors import DisconnectedError, SpawnError
 
@@ -42,7 +42,7 @@ class Pool:
         self.home = self.surroundings.resolve(named or "~/.ptykeep")
         shared = {key: value for key, value in variables.items() if key != "PTYKEEP_TOKEN"}
         hello = {"protocol": PROTOCOL_VERSION, "name": name, "env": shared, "cwd": self.surroundings.cwd}
-        self._hello = encode_request(HELLO_ID, "hello", hello)
+        self._hello = encode_request(HELLO_ID, "hello", {**hello, "umask": current_umask()})
         self._blocking = blocking
         self._start = start
         self._starting = threading.Lock()

@@ -41,6 +41,17 @@ def current_folder() -> str:
         return os.environ.get("PWD", "/")
 
 
+def current_umask() -> int:
+    try:
+        with open("/proc/self/status", "rb") as status:
+            return next(int(line.split()[1], 8) for line in status if line.startswith(b"Umask:"))
+    except (OSError, StopIteration):
+        # Elsewhere it is read by setting it. A file that another thread makes meanwhile is private.
+        mask = os.umask(0o077)
+        os.umask(mask)
+        return mask
+
+
 def folder_problem(home: str) -> str | None:
     """Why the folder cannot be trusted. Whoever can replace its socket receives our environment."""
     try:

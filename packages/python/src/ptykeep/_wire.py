@@ -89,9 +89,18 @@ def _take_password(params: Message, surroundings: Surroundings) -> str:
     path = surroundings.resolve(params.pop("password_file"))
     try:
         with open(path, "rb") as file:
-            text = file.readline(_MAX_PASSWORD_FILE_BYTES).decode("utf-8-sig", errors="replace")
+            data = file.read1(_MAX_PASSWORD_FILE_BYTES)
     except OSError as error:
         raise InvalidArgumentError(
             f"password_file {path} cannot be read ({error.strerror}). Check the path."
         ) from None
-    return re.sub(r"\r?\n\Z", "", text)
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    line = re.split(r"[\r\n]", data.decode(encoding, errors="replace"), maxsplit=1)[0]
+    # A wrong guess would be typed, and may lock an account, so what is in doubt is refused.
+    if not line:
+        raise InvalidArgumentError(
+            f"The first line of password_file {path} is empty. Put the password there."
+        )
+    if "\0" in line or "\ufffd" in line:
+        raise InvalidArgumentError(f"password_file {path} is not UTF-8 text. Save it as UTF-8.")
+    return line

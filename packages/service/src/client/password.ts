@@ -1,6 +1,7 @@
 import { open } from "node:fs/promises";
 import { errnoOf, ServiceError } from "../errors.js";
 import { type Environment, resolvePath } from "../state/home.js";
+import { decodeText } from "../state/text.js";
 
 /** Far more than any password, and an end to reading something like /dev/zero. */
 const MAX_FILE_BYTES = 64 * 1024;
@@ -15,14 +16,22 @@ function refuse(message: string): never {
   throw new ServiceError("invalid_argument", message);
 }
 
-async function readFirstLine(path: string): Promise<string> {
+async function readStart(path: string): Promise<Buffer> {
   try {
     const file = await open(path);
     const { buffer, bytesRead } = await file.read(Buffer.alloc(MAX_FILE_BYTES)).finally(() => file.close());
-    return buffer.toString("utf8", 0, bytesRead).replace(/^\ufeff|\r?\n[\s\S]*/g, "");
+    return buffer.subarray(0, bytesRead);
   } catch (error) {
     refuse(`password_file ${path} cannot be read (${errnoOf(error)}). Check the path.`);
   }
+}
+
+/** A wrong guess would be typed, and may lock an account, so what is in doubt is refused. */
+async function readFirstLine(path: string): Promise<string> {
+  const [line = ""] = decodeText(await readStart(path)).split(/[\r\n]/, 1);
+  if (line === "") refuse(`The first line of password_file ${path} is empty. Put the password there.`);
+  if (/[\0\ufffd]/.test(line)) refuse(`password_file ${path} is not UTF-8 text. Save it as UTF-8.`);
+  return line;
 }
 
 /** Turns `password_env` or `password_file` into `password`, so that the daemon reads nothing for a caller. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { errnoOf, messageOf, ServiceError } from "../errors.js";
 import { nearMiss } from "../table/near-miss.js";
 import { type Environment, SETTINGS_NAME } from "./home.js";
+import { decodeText } from "./text.js";
 
 const MIB = 1024 * 1024;
 const DAY_S = 24 * 60 * 60;
@@ -42,9 +43,7 @@ function refuse(message: string): never {
 function readSettings(path: string): Record<string, unknown> {
   let settings: unknown;
   try {
-    const bytes = readFileSync(path);
-    // Editors on Windows may write UTF-16. `trim` removes the mark of either encoding.
-    const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8").trim();
+    const text = decodeText(readFileSync(path)).trim();
     settings = text === "" ? {} : JSON.parse(text);
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return {};
