@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ProcessTree } from "../../host.js";
 import { isMarker, NO_TREE, TREE_VARIABLE } from "../tree-marks.js";
 import { allPids, isZombie, readArgv, readProc, readStat, readStats, type Stat } from "./proc-files.js";
@@ -10,12 +11,14 @@ const ENV_MARK = new RegExp(`(?:^|\0)${TREE_VARIABLE}=([^\0]*)`);
 const MAX_PASSES = 4;
 
 let bootId: string | undefined;
+/** The next reading of the table, and the trees that it is for. */
+let next: { trees: ProcessTree[]; table: Promise<ProcessTable> } | undefined;
 
 /** Linux. */
 export const procSystem: System = {
   seesReads: true,
   births: async (pids) => new Map(readStats(pids).map((stat) => [stat.pid, birthOf(stat)])),
-  table: async (trees) => readTable(trees),
+  table: readSharedTable,
   tableNow: readTable,
   foreground: async (tty) => procForeground(tty),
 };
@@ -34,12 +37,32 @@ function birthOf(stat: Stat): string {
   return birthPrefix() + stat.startTicks;
 }
 
-function startTicksOf({ birth }: ProcessTree): number {
+function startTicksOf({ birth }: { birth: string }): number {
   return birth.startsWith(birthPrefix()) ? Number(birth.slice(birthPrefix().length)) : 0;
 }
 
+function oldestOf(trees: readonly ProcessTree[]): number {
+  return trees.reduce((ticks, tree) => Math.min(ticks, startTicksOf(tree)), Number.POSITIVE_INFINITY);
+}
+
+/** One reading serves all who ask before it begins. Else ending many sessions at once takes the square of their number. */
+async function readSharedTable(trees: readonly ProcessTree[]): Promise<ProcessTable> {
+  const all = next?.trees ?? [];
+  all.push(...trees);
+  next ??= {
+    trees: all,
+    table: nextTurn().then(() => {
+      next = undefined;
+      return readTable(all);
+    }),
+  };
+  const table = await next.table;
+  const oldest = oldestOf(trees);
+  return { ...table, rows: table.rows.filter(({ birth }) => startTicksOf({ birth }) >= oldest) };
+}
+
 function readTable(trees: readonly ProcessTree[]): ProcessTable {
-  const oldest = trees.reduce((ticks, tree) => Math.min(ticks, startTicksOf(tree)), Number.POSITIVE_INFINITY);
+  const oldest = oldestOf(trees);
   const rows = readEveryStat()
     .filter((stat) => stat.startTicks >= oldest)
     .map((stat) => ({ ...stat, birth: birthOf(stat), zombie: isZombie(stat) }));
