@@ -145,6 +145,12 @@ export function sendSignal(parts: Parts, name: string | number, options: SendOpt
       // A signal here would reach the relay. The far tty makes three of them from keys.
       const key = { SIGINT: "c", SIGQUIT: "\\", SIGTSTP: "z" }[signal as string];
       if (key) return new Typist(call, sight).write(Buffer.of(key.toUpperCase().charCodeAt(0) ^ 0x40));
+      if (!link.tracker.level?.relayed && link.facts?.hasShell !== false)
+        throw refusal(
+          "conflict",
+          `No program was found in the foreground, as when one is starting or ending, so ${signal} was not sent. Call wait_for_shell_prompt to see what it does.`,
+          sight,
+        );
       throw refusal(
         "unsupported",
         `${signal} cannot reach a program behind a relay or on a device. Only INT, QUIT and TSTP can.`,

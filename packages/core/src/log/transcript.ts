@@ -99,6 +99,7 @@ export async function writeTranscript(log: OutputLog, { format, path }: Transcri
   } catch (cause) {
     await rm(partial, { force: true }).catch(() => {});
     const message = `The transcript cannot be written to ${path} (${reasonOf(cause)}). read_output still has the output.`;
-    throw new PtykeepError("internal", message, { cause });
+    const isFull = /^E(NOSPC|DQUOT|FBIG)$/.test((cause as NodeJS.ErrnoException).code ?? "");
+    throw new PtykeepError(isFull ? "limit" : "internal", message, { cause });
   }
 }
