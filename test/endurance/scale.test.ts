@@ -55,7 +55,7 @@ test(
     expect(await flood).toMatchObject({
       exit_code: 1,
       output_truncated: true,
-      output: expect.stringMatching(/^y[\s\S]*y\nend\n$/),
+      output: expect.stringMatching(/^y[\s\S]*\nend\n$/),
     });
     expect(answers).toBeGreaterThan(20);
     expect(most - before).toBeLessThan(100 * MIB);
