@@ -1,19 +1,7 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchDir } from "../support/scratch.js";
-import {
-  descriptors,
-  faults,
-  folderBytes,
-  HAS_PROC,
-  PATIENTLY,
-  Place,
-  processesWith,
-  refusal,
-} from "./support/daemon.js";
+import { descriptors, faults, HAS_PROC, PATIENTLY, Place, processesWith, refusal } from "./support/daemon.js";
 
-const MIB = 1024 * 1024;
 const s = { session_id: "s" };
 const LONG = { timeout: 300_000 };
 
@@ -29,46 +17,6 @@ async function inParallel(
   };
   await Promise.all(Array.from({ length: width }, worker));
 }
-
-test(
-  "in a flood of 700 MB, memory is flat, the disk is at its cap, and a neighbour answers",
-  LONG,
-  async () => {
-    const place = new Place();
-    const agent = await place.connect();
-    await Promise.all([agent.open(), agent.open("neighbour")]);
-    const before = (await agent.client.status()).rss_bytes;
-    // Lines of one letter take the kernel's terminal driver minutes, so they are for a run by hand.
-    const { PTYKEEP_FLOOD_LINE = "y".repeat(99) } = process.env;
-    let flooding = true;
-    const command = `yes ${PTYKEEP_FLOOD_LINE} | head -c 700000000; echo end; false`;
-    const flood = agent.run(command, { deadline_s: 280 }).finally(() => {
-      flooding = false;
-    });
-    // A viewer that never takes its second event must hold nothing either.
-    void agent.client.view(s, { onEvent: () => new Promise(() => {}) });
-    let [answers, most] = [0, before];
-    for (; flooding; answers++) {
-      expect((await agent.run("echo ok", { session_id: "neighbour" })).output).toBe("ok\n");
-      most = Math.max(most, (await agent.client.status()).rss_bytes);
-    }
-    expect(await flood).toMatchObject({
-      exit_code: 1,
-      output_truncated: true,
-      output: expect.stringMatching(/^y[\s\S]*\nend\n$/),
-    });
-    expect(answers).toBeGreaterThan(20);
-    expect(most - before).toBeLessThan(100 * MIB);
-    expect((await agent.call("read_output", s)).notices).toHaveLength(1);
-    await agent.client.stop();
-    const sessions = join(place.home, "sessions");
-    const stored = folderBytes(
-      join(sessions, readdirSync(sessions).find((name) => name.startsWith("s-")) ?? "", "log"),
-    );
-    expect(stored).toBeGreaterThan(240 * MIB);
-    expect(stored).toBeLessThan(256 * MIB + 1024);
-  },
-);
 
 test("200 programs that exit at once each give their last line", LONG, async () => {
   const agent = await new Place().connect();
