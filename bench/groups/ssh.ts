@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { startRelay } from "../../test/support/relay.js";
 import { type Sshd, startSshd } from "../../test/support/sshd.js";
 import { Mcp } from "../support/mcp.js";
-import { type Contender, inTurns, sampled, timed } from "../support/measure.js";
+import { BRIEF, type Contender, inTurns, sampled, timed } from "../support/measure.js";
 import { spawned } from "../support/python.js";
 import type { Row } from "../support/report.js";
 import { has, type Stage } from "../support/stage.js";
@@ -27,7 +27,7 @@ async function* onLoopback(stage: Stage, { alias, sshConfig }: Sshd, mcp: Mcp): 
   await stage.start([...client, "-M", alias, "echo up; cat"]).nextLine();
   const ms = await inTurns(
     { run: timed(() => mcp.run(id)), master: spawned(stage, [[...client, alias, "echo hi"]], "^hi\\n$") },
-    { rounds: 10, each: 10, warmUp: 100 },
+    { ...BRIEF, rounds: 10 },
   );
   if (!ms.master) return;
   const against = { name: "`ssh` over a ControlMaster", value: ms.master };
