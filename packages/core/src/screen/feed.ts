@@ -2,13 +2,12 @@ import type { Size } from "../host/host.js";
 import { Backlog } from "./backlog.js";
 import { Emulator } from "./emulator.js";
 import { coloursOf, findCut } from "./flood.js";
-import { SCROLLBACK_LINES } from "./history.js";
 
 /** Output that cannot be skipped is parsed in batches of this size: a millisecond or two, every few hundred commands. */
 const BATCH_BYTES = 32 * 1024;
 /** A flood is cut back to its tail each time it has grown by this much. Less would cut more often, more would hold memory. */
 const FLOOD_STEP_BYTES = 384 * 1024;
-/** The most that is left unparsed on purpose. A flood whose last 1,000 lines are longer than this is parsed in full. */
+/** The most that is left unparsed on purpose. A flood with hardly a line feed in this much is parsed in full. */
 const MAX_DEFERRED_BYTES = 1024 * 1024;
 /** Shorter plain output has too few lines to skip any. */
 const MIN_RUN_BYTES = 4096;
@@ -177,7 +176,7 @@ export class Feed {
     if (run.to <= backlog.start) return;
     const plain = backlog.peek(run.to);
     // One screenful takes the cursor to the bottom, and a second pushes out the rows that it passed.
-    const cut = findCut(plain, SCROLLBACK_LINES + 2 * this.#size.rows + 1);
+    const cut = findCut(plain, 2 * this.#size.rows + 1);
     if (cut === 0) return;
     // The last slice may have ended inside a colour sequence, whose end is before the next control.
     const head = plain.subarray(0, MAX_SLICE_BYTES).findIndex((byte) => byte < 0x20);

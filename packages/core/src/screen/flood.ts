@@ -1,3 +1,5 @@
+import { SCROLLBACK_LINES } from "./history.js";
+
 const LF = 0x0a;
 const CR = 0x0d;
 const ESC = 0x1b;
@@ -7,13 +9,17 @@ const SGR_FINAL = 0x6d;
 /** Parameters of up to this many characters fit in a number, which is a much cheaper key than a string. */
 const MAX_NUMERIC_KEY_LENGTH = 14;
 
+/** Long lines fill the scrollback's share of memory with less than this, so no more of them need be kept. */
+const ENOUGH_TAIL_BYTES = 640 * 1024;
+
 /**
- * Where plain output can be cut so that `lines` line feeds follow, or 0 if nowhere.
+ * Where plain output can be cut so that `screenLines` line feeds follow, and a scrollback's worth more, or 0 if nowhere.
  * The cut is at a carriage return, after which the cursor's column no longer depends on what came before.
  */
-export function findCut(plain: Buffer, lines: number): number {
+export function findCut(plain: Buffer, screenLines: number): number {
   let index = plain.length;
-  for (let found = 0; found < lines; found++) {
+  for (let found = 0; found < screenLines + SCROLLBACK_LINES; found++) {
+    if (found >= screenLines && plain.length - index > ENOUGH_TAIL_BYTES) break;
     index = plain.lastIndexOf(LF, index - 1);
     if (index <= 0) return 0;
   }

@@ -175,3 +175,14 @@ describe("the screen outlives", () => {
 test("a clamped repeat ends in the column where the whole count would", () => {
   expect(screenWith("a\x1b[4000002b").snapshot()).toMatchObject({ cursorX: 3, cursorY: 9 });
 });
+
+test("a flood of very long lines is skipped too, and ends on the right screen", () => {
+  const parsed = countParsed();
+  const screen = screenWith();
+  for (let line = 0; line < 10_000; line++)
+    screen.write(Buffer.from(`${"x".repeat(1995)}${line + 10_000}\r\n`));
+  const { scrollback, olderLinesGone } = screen.scrollback(2);
+  expect(scrollback).toBe(`${"x".repeat(1995)}19998\n${"x".repeat(1995)}19999`);
+  expect(olderLinesGone).toBe(true);
+  expect(parsed()).toBeLessThan(2_000_000);
+});
