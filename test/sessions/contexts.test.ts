@@ -92,6 +92,19 @@ inEachShell(ALL_SHELLS, ({ open, fish }) => {
     });
   });
 
+  test("a restart has what the exiting command itself changed", async () => {
+    const session = await open({ files: FILES });
+    const cwd = `${session.home}/a b`;
+    expect(await session.run(`${exported("A", 1)}; cd 'a b'; exit 3`)).toMatchObject({
+      outcome: "eof",
+      output: "",
+      exitCode: 3,
+      cwd,
+    });
+    await session.restart();
+    expect(await session.run("echo $A")).toMatchObject({ output: "1\n", cwd });
+  });
+
   test("a shell that has exited restarts with its cwd and exports", async () => {
     const session = await open({ files: FILES, env: { GONE: "1" } });
     await session.setContext({ cwd: "a b", env: { ODD, GONE: null } });

@@ -24,6 +24,8 @@ export const MarkKind = {
   typed: "T",
   /** `status;cwd`: a typed or abandoned command line is over. */
   done: "D",
+  /** `cwd`: the shell is exiting in the middle of a `run`. */
+  exiting: "X",
   /** The folder for an isolated command could not be entered. */
   noFolder: "N",
   /** Unread input is being dropped. */

@@ -140,6 +140,7 @@ export class Tracker {
     const { phase } = level;
     if (kind === MarkKind.hello) this.#hello(level, text);
     else if (kind === MarkKind.begin) this.#begin(level, Number(text));
+    else if (kind === MarkKind.exiting) level.cwd = text || level.cwd;
     else if (kind === MarkKind.noFolder && level.command) level.command.noFolder = true;
     else if (kind === MarkKind.continuation) this.#prompts.continuation(level);
     else if (kind === MarkKind.promptEnd && phase === "running" && level.command)

@@ -79,7 +79,7 @@ __pk_drain() {
 # A NUL ends the text, since emptying the file first makes ext4 wait for the disk.
 __pk_save_functions() {
   [[ $__pk_dir && $- != *r* ]] || \builtin return 0
-  \builtin unset -f __pk_{mark,arm_alias,return,b,e,finish,drain,save_functions,report,abandon,on_stop,on_error} \
+  \builtin unset -f __pk_{mark,arm_alias,return,b,e,finish,drain,save_functions,report,abandon,on_stop,on_exit,on_error} \
     __pk_{keep_status,prompt,arm,arm_error,install,receive}
   {
     \builtin shopt -p extglob globstar nullglob dotglob
@@ -114,6 +114,15 @@ __pk_abandon() {
 __pk_on_stop() {
   if [[ $__pk_id ]]; then __pk_abandon; fi
 }
+
+# For a restart: what the command changed before it ended the shell. A trap of the user's own takes its place.
+__pk_on_exit() {
+  if [[ $__pk_id && $__pk_changes == 1 ]]; then
+    __pk_report
+    __pk_mark "X;${PWD-}"
+  fi
+}
+if [[ $__pk_dir ]]; then \builtin trap '{ __pk_on_exit || :; } 2>&-' EXIT; fi
 
 # Under errexit, a failure ends the command and not the shell.
 __pk_on_error() {

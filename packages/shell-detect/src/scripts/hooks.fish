@@ -33,12 +33,9 @@ function __pk_b
         case '*'
             __pk_receive $argv[4] | string unescape --style=url | read -gz __pk_c
     end
-    # `exit` leaves only the eval. A command that never reaches its last line has called it.
-    if string match -qr '\bexit\b' -- "$__pk_c"; and not string match -qr '\breturn\b' -- "$__pk_c"
-        set -g __pk_exits 1
-    end
+    # Only inside the eval does fish still know what ended the last job.
     set -g __pk_signal 0
-    set -g __pk_c "$__pk_c"\n';set -g __pk_signal $fish_kill_signal; set -g __pk_exits ""'
+    set -g __pk_c "$__pk_c"\n';set -g __pk_signal $fish_kill_signal'
     __pk_mark "B;$argv[1]"
     return $argv[2]
 end
@@ -51,9 +48,6 @@ end
 
 function __pk_e
     set -l __pk_s $status
-    # 121 to 123 are the statuses of text that fish could not run.
-    test -n "$__pk_exits"; and not contains $__pk_s 121 122 123; and exit $__pk_s
-    set -g __pk_exits ''
     if test -n "$__pk_id"
         __pk_drain
         test $__pk_changes = 1; and __pk_report
@@ -136,13 +130,17 @@ end
 
 function __pk_keep_status --on-event fish_postexec
     set -g __pk_status $status
-    if test -z "$__pk_ended$__pk_exits"
-        __pk_done
+end
+
+# For a restart: what the command changed before it ended the shell.
+function __pk_on_exit --on-event fish_exit
+    if test -n "$__pk_id"
+        __pk_report
+        __pk_mark "X;$PWD"
     end
 end
 
 function __pk_done
-    set -g __pk_exits ''
     test -n "$__pk_id"; and __pk_drain
     set -g __pk_id ''
     set -g __pk_c ''

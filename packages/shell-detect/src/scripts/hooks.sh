@@ -109,6 +109,15 @@ __pk_on_stop() {
   fi
 }
 
+# For a restart: what the command changed before it ended the shell. A trap of the user's own takes its place.
+__pk_on_exit() {
+  if [ "$__pk_id" != 0 ]; then
+    __pk_report
+    __pk_mark "X;${PWD-}"
+  fi
+}
+if [ -n "$__pk_dir" ]; then trap '{ __pk_on_exit || :; } 2>/dev/null' EXIT; fi
+
 # Puts back whatever a command or an rc file has replaced.
 __pk_arm() {
   HISTFILE=/dev/null

@@ -85,6 +85,14 @@ __pk_on_stop() {
   if [[ -n $__pk_id ]]; then __pk_abandon; fi
 }
 
+# For a restart: what the command changed before it ended the shell.
+__pk_on_exit() {
+  if [[ -n $__pk_id && $__pk_changes == 1 ]] && (( ZSH_SUBSHELL == 0 )); then
+    __pk_report
+    __pk_mark "X;$PWD"
+  fi 2>/dev/null
+}
+
 # Under errexit, a failure ends the command and not the shell.
 __pk_on_error() {
   if [[ -o err_exit ]] && (( ZSH_SUBSHELL == 0 )); then
@@ -162,6 +170,7 @@ __pk_install() {
     add-zle-hook-widget line-init __pk_line_init 2>/dev/null
   fi
   \builtin trap '{ __pk_on_stop } 2>/dev/null' URG
+  zshexit_functions+=(__pk_on_exit)
   __pk_arm_error
   __pk_arm
   __pk_mark "H;$$;$-;$HOST"
