@@ -1,6 +1,11 @@
 import type { ShellIdentity, ShellInfo } from "./detect.js";
 import type { MarkIdentity } from "./marks.js";
 
+/** In a shell's private folder, where writing is cheap: the text of the next `run`. */
+export const COMMAND_FILE = "command";
+/** While this is not empty, the shell need not look for unread input. Emptying it works on a full disk too. */
+export const UNTYPED_FILE = "untyped";
+
 /** Variables to set. A null value unsets. */
 export type Exports = Readonly<Record<string, string | null>>;
 
@@ -17,8 +22,7 @@ export interface Dialect {
   readonly farewell?: string;
 
   /**
-   * How to start the shell with its hooks. The caller exports `__pk_dir`, the folder of the files, and
-   * `__pk_told`, which is 1 where the file `typed` there says whether there may be unread input.
+   * How to start the shell with its hooks. The caller exports `__pk_dir`, the folder of the files.
    */
   launch(spec: LaunchSpec): Launch;
   /** How to put the hooks into a shell that already runs: type `line`, then at its R mark `lines`. */
@@ -28,7 +32,7 @@ export interface Dialect {
   wrapper(spec: WrapperSpec): string;
   /** The line that does what the prompt's hook would, and puts that back. */
   readonly recovery: string;
-  /** The content of the file `command`, for the `file` delivery. */
+  /** The content of `COMMAND_FILE`, for the `file` delivery. */
   commandFile(command: string): string;
   /** Printable ASCII that needs no more than single quotes, for the other deliveries. */
   encode(text: string): string;

@@ -1,4 +1,4 @@
-import { mayChangeState, toLines, type WrapperSpec } from "@ptykeep/shell-detect/internal";
+import { COMMAND_FILE, mayChangeState, toLines, type WrapperSpec } from "@ptykeep/shell-detect/internal";
 import { after } from "../session/parts/pulse.js";
 import type { Command } from "../shell/command.js";
 import type { Level } from "../shell/level.js";
@@ -30,7 +30,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
 
   let delivery: WrapperSpec["delivery"] = { kind: "file" };
   let lines: string[] = [];
-  if (level.adopted || !link.shell?.folder.writeNow?.("command", dialect.commandFile(source))) {
+  if (level.adopted || !link.shell?.folder.writeNow?.(COMMAND_FILE, dialect.commandFile(source))) {
     const encoded = dialect.encode(source);
     if (encoded.length > MAX_INLINE_LENGTH) lines = toLines(encoded);
     delivery = lines.length > 0 ? { kind: "lines", count: lines.length } : { kind: "inline", encoded };
@@ -60,7 +60,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
     throw unhooked(await call.parts.observer.look());
   }
   // What is run but not shown holds a caller's variables, which may be secrets.
-  if (delivery.kind === "file" && text !== display) link.shell?.folder.writeNow?.("command", "");
+  if (delivery.kind === "file" && text !== display) link.shell?.folder.writeNow?.(COMMAND_FILE, "");
   if (!handshake.begun) {
     // The line may have reached the shell even so.
     command.begin();

@@ -67,7 +67,7 @@ export async function planLaunch(request: LaunchRequest): Promise<LaunchPlan> {
   return {
     argv: start.argv,
     cwd,
-    env: { ...env.changes, ...start.env, __pk_dir: folder.path, __pk_told: folder.writeNow ? "1" : "" },
+    env: { ...env.changes, ...start.env, __pk_dir: folder.path },
     shell: { info, folder, level: new Level({ number: 0, shell: info, dialect, cwd, restricted }) },
   };
 }

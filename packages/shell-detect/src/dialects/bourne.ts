@@ -51,7 +51,7 @@ export function launchEnv({ keep, cwd }: LaunchSpec): Record<string, string> {
 
 /** Before the rc files: ptykeep's variables leave the environment, and `name` gets its own value back. */
 export function beforeRc(spec: LaunchSpec, name: "ENV" | "ZDOTDIR"): string {
-  const own = ["__pk_dir", "__pk_told", ...Object.keys(launchEnv(spec))];
+  const own = ["__pk_dir", ...Object.keys(launchEnv(spec))];
   const original = spec.env[name];
   return [
     identityScript(spec.identity),
@@ -76,7 +76,7 @@ export function afterRc({ keep }: LaunchSpec): string {
 export function adoption(identity: MarkIdentity, hooks: string): { line: string; lines: string[] } {
   const script = [
     identityScript(identity),
-    "__pk_dir='' __pk_told=''",
+    "__pk_dir=''",
     FIND_TTY,
     compact(hooks),
     `${beginName(identity.level)}() { __pk_b "$@"; }`,

@@ -36,7 +36,7 @@ export const fish: DialectFactory = () => ({
   adoption: (identity) => {
     const script = [
       hookScript(identity),
-      "set -g __pk_dir ''; set -g __pk_told ''; set -g __pk_tty ''",
+      "set -g __pk_dir ''; set -g __pk_tty ''",
       "command /bin/sh -c ': >>/dev/tty' 2>/dev/null; and set -g __pk_tty 1",
       `function ${beginName(identity.level)}; __pk_b $argv; end`,
       "__pk_install",
@@ -120,7 +120,7 @@ function hookScript(identity: MarkIdentity): string {
 function initScript(spec: LaunchSpec): string {
   return [
     hookScript(spec.identity),
-    "set -g __pk_tty 1; set -gu __pk_told $__pk_told",
+    "set -g __pk_tty 1",
     "set -gu __pk_dir $__pk_dir; set -gu fish_history ''",
     ...Object.entries(spec.keep).map(([name, value]) =>
       value === null ? `set -eg ${name}` : `set -gx ${name} "$__pk_keep_${name}"; set -e __pk_keep_${name}`,

@@ -68,6 +68,7 @@ __pk_finish() {
 
 # Input that the command never read would run at the next prompt.
 __pk_drain() {
+  if [[ $__pk_dir && -s $__pk_dir/untyped ]]; then \builtin return 0; fi
   if \builtin read -rt 0 </dev/tty; then
     __pk_mark F
     \builtin local __pk_junk
@@ -163,13 +164,14 @@ __pk_prompt() {
   __pk_ended='' __pk_pwd=${PWD-}
   # The user's own prompt hook may have removed it.
   __pk_arm_alias
-  if [[ ${PS1-} != "$__pk_ps_start"*"$__pk_ps_end" || ${PS0-} != *"$__pk_ps_typed" || ${PS2-} != *"$__pk_ps_more" ]]; then
+  if [ "${PS0-}${PS1-}${PS2-}" != "${__pk_prompts-}" ]; then
     PS0=${PS0-} PS1=${PS1-} PS2=${PS2-}
     PS1=${PS1//"$__pk_ps_start"/}
     PS1=$__pk_ps_start${PS1//"$__pk_ps_end"/}$__pk_ps_end
     PS0=${PS0//"$__pk_ps_typed"/}$__pk_ps_typed
     PS2=${PS2//"$__pk_ps_more"/}$__pk_ps_more
-    \builtin export -n PS0 PS1 PS2
+    __pk_prompts=$PS0$PS1$PS2
+    \builtin export -n PS0 PS1 PS2 __pk_prompts
   fi
 }
 

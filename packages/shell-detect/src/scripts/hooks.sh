@@ -67,7 +67,7 @@ __pk_e() {
 # Input that the command never read would run at the next prompt. Looking takes several
 # programs here, so where ptykeep can say that it typed nothing, we do not look.
 __pk_drain() {
-  if [ -n "$__pk_told" ] && [ ! -s "$__pk_dir/typed" ]; then return 0; fi
+  if [ -n "$__pk_dir" ] && [ -s "$__pk_dir/untyped" ]; then return 0; fi
   \command /bin/sh -c "$__pk_drain_script" sh "$(__pk_write F)"
 }
 

@@ -1,4 +1,5 @@
-import type { SignalName } from "../../host/host.js";
+import { UNTYPED_FILE } from "@ptykeep/shell-detect/internal";
+import type { PrivateFolder, SignalName } from "../../host/host.js";
 import { LongLines } from "../../host/long-lines.js";
 import type { Recorder } from "../../record/recorder.js";
 import type { Link } from "./link.js";
@@ -10,9 +11,6 @@ const SIGNAL_KEYS: [number, SignalName][] = [
   [0x1a, "SIGTSTP"],
   [0x1c, "SIGQUIT"],
 ];
-
-/** The file that tells a shell to look for unread input when its command ends. */
-const TYPED_FILE = "typed";
 
 export interface WriteOptions {
   /** The foreground's `activity` just before. A wait that still shows it has not seen this input. */
@@ -40,7 +38,8 @@ export class Input {
   readonly #pulse: Pulse;
   readonly #longLines = new LongLines();
   #postponed: Buffer[] = [];
-  #shellWasTold = false;
+  /** The folder whose file says that nothing has been typed. */
+  #untypedIn: PrivateFolder | undefined;
 
   constructor({ link, recorder, pulse }: { link: Link; recorder: Recorder; pulse: Pulse }) {
     this.#link = link;
@@ -82,7 +81,8 @@ export class Input {
   }
 
   beginRun(): void {
-    if (this.#shellWasTold) this.#tellShell(false);
+    const folder = this.#link.shell?.folder;
+    if (folder !== this.#untypedIn && folder?.writeNow?.(UNTYPED_FILE, "1")) this.#untypedIn = folder;
   }
 
   /** For the screen's answer to a query, which is no new input as far as secrets and the screen's age go. */
@@ -94,14 +94,10 @@ export class Input {
 
   #deliver(bytes: Uint8Array): void {
     const { tracker, terminal } = this.#link;
-    if (!this.#shellWasTold && tracker.running?.origin === "run") this.#tellShell(true);
+    if (terminal) this.#untypedIn?.writeNow?.(UNTYPED_FILE, "");
+    this.#untypedIn = undefined;
     tracker.noteInput(bytes);
     terminal?.write(bytes);
-  }
-
-  #tellShell(typed: boolean): void {
-    this.#shellWasTold = typed;
-    this.#link.shell?.folder.writeNow?.(TYPED_FILE, typed ? "1" : "");
   }
 
   #note(details: InputDetails): void {

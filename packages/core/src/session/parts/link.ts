@@ -1,4 +1,4 @@
-import type { ShellInfo } from "@ptykeep/shell-detect/internal";
+import { COMMAND_FILE, type ShellInfo, UNTYPED_FILE } from "@ptykeep/shell-detect/internal";
 import { PtykeepError } from "../../errors.js";
 import type { Host, HostFacts, PrivateFolder, ProcessTree, Terminal, TerminalExit } from "../../host/host.js";
 import type { Recorder } from "../../record/recorder.js";
@@ -176,8 +176,10 @@ export class Link {
     this.tracker.end(exit);
     recorder.unmask();
     this.terminal = undefined;
-    // The folder stays, for stderr that is yet to be read. The descriptor that it keeps for commands goes.
-    if (this.shell?.folder.writeNow) this.shell.folder.delete("command").catch(() => {});
+    // The folder stays, for stderr that is yet to be read. The descriptors that it keeps go.
+    const folder = this.shell?.folder;
+    if (folder?.writeNow)
+      for (const file of [COMMAND_FILE, UNTYPED_FILE]) folder.delete(file).catch(() => {});
     this.exit =
       main?.exit ?? explainExit(exit, { stop: undefined, signalsSent: new Set(), lastWords: () => "" });
     const reconnects =

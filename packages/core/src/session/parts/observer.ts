@@ -19,6 +19,8 @@ const BUSY_LOOK_GAP_MS = 100;
 /** Looks take at most this share of the time, once they have used up an allowance that each input renews. */
 const LOOK_SHARE = 0.1;
 const LOOK_ALLOWANCE_MS = 200;
+/** Most shells have started by then, and few rc files ask anything. */
+const START_MS = 50;
 /** A thread that has not run since input was sent is believed after this long. A line that is not complete never wakes it. */
 const UNWOKEN_MS = 100;
 /** A program that draws nothing in answer to a key still shows the screen that it waits at. */
@@ -63,7 +65,9 @@ export class Observer {
       if (event === "sight" || event === "ended") return;
       this.#activeAt = performance.now();
       this.lastActivityAt = Date.now();
-      if (event === "input" || event === "state") this.#restedAt = 0;
+      if (event === "input") this.#restedAt = 0;
+      if (event === "state")
+        this.#restedAt = parts.link.tracker.level?.phase === "starting" ? this.#activeAt + START_MS : 0;
       if (event !== "output") this.#epoch++;
       else if (!this.#seen?.sight.showScreen) this.#seen = undefined;
       if (this.#watchers > 0) this.#schedule();
@@ -100,7 +104,7 @@ export class Observer {
     if (this.#watchers++ === 0) {
       this.#seen = undefined;
       this.#lookedAt = performance.now();
-      this.#schedule(FIRST_LOOK_MS);
+      this.#schedule(Math.max(FIRST_LOOK_MS, this.#restedAt - this.#lookedAt));
     }
     return () => {
       if (--this.#watchers > 0) return;
@@ -117,7 +121,7 @@ export class Observer {
     const foreground = terminal && (await host.probe(terminal).catch(() => undefined));
     const line = this.promptPattern && recorder.screen.view().beforeCursor;
     const match = line && (await this.promptPattern?.find(line).catch(() => undefined));
-    const sight = this.#interpret(foreground, Boolean(match));
+    const sight = this.#interpret(foreground, { matchesPromptRegex: Boolean(match), askedAt: started });
     this.#lookedAt = performance.now();
     // Over a slow link a look is mostly waiting, which costs nobody anything.
     const rest = Math.min((this.#lookedAt - started) / LOOK_SHARE, BUSY_LOOK_GAP_MS);
@@ -126,10 +130,14 @@ export class Observer {
     return sight;
   }
 
-  #interpret(probed: Foreground | undefined, matchesPromptRegex: boolean): Sight {
+  #interpret(
+    probed: Foreground | undefined,
+    { matchesPromptRegex, askedAt }: { matchesPromptRegex: boolean; askedAt: number },
+  ): Sight {
     const { link, recorder, input } = this.#parts;
     const { level, running } = link.tracker;
-    const { quietMs } = this;
+    // A slow answer describes the moment of the question.
+    const quietMs = Math.max(0, askedAt - this.#activeAt);
     const blocked = probed?.wait === "read" || probed?.wait === "poll";
     const unwoken = blocked && this.#hasNotRunSinceInput(probed);
     const foreground: Foreground | undefined =
