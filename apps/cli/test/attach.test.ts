@@ -57,8 +57,7 @@ class Terminal {
 
 /** Runs the CLI in a new terminal of 100x30, which then says its exit code and whether its settings are as before. */
 async function person(args: string, of: Product = product): Promise<Terminal & { pid(): number }> {
-  // A terminal's first modes are set just after its program starts.
-  const script = `until stty -a | grep -q -e -ixon; do :; done; before=$(stty -g); sh -c 'echo $$ > "$PID_FILE"; exec "$@"' - "$@"; code=$?
+  const script = `before=$(stty -g); sh -c 'echo $$ > "$PID_FILE"; exec "$@"' - "$@"; code=$?
     [ "$before" = "$(stty -g)" ] && echo "left $code, as found"; exec cat`;
   const PID_FILE = join(desk.home, `${crypto.randomUUID()}.pid`);
   const terminal = await Terminal.open(people, {

@@ -27,13 +27,14 @@ export function heldForModes(launch: Launch): Launch {
 
 /** Turning the echo off also releases a held launch. */
 export function setFirstModes(master: number, { echo }: { echo: boolean }): void {
-  turnOff(master, "IXON");
+  // A program that is not held may be setting its own modes, and ours would undo them.
   if (echo) return;
+  turnOff(master, "IXON");
   turnOff(master, "ECHO");
   libc().write(master, CTRL_D, CTRL_D.length);
 }
 
-/** With flow control back on, a Ctrl-S would freeze the output, and never reach the program. */
+/** With flow control on, a Ctrl-S would freeze the output, and never reach the program. */
 export function keepOutputFlowing(master: number, input: Uint8Array): void {
   if (input.includes(CTRL_S)) turnOff(master, "IXON");
 }

@@ -47,9 +47,9 @@ export function describeTerminals(on: HostFixture): void {
       await expect(on.open(["true"], { env: { "A=B": "c" } })).rejects.toMatchObject(invalid);
     });
 
-    test("turns flow control off and UTF-8 editing on", async () => {
+    test("takes Ctrl-S for a key, and has UTF-8 editing on", async () => {
       const run = await on.sh("read -r _; stty -a");
-      run.type("\n");
+      run.type("\x13\n");
       const flags = (await run.finalText()).split(/\s+/);
       expect(flags).toEqual(expect.arrayContaining(["-ixon", "iutf8", "echo"]));
     });
