@@ -34,8 +34,8 @@ export default defineConfig({
     // Tests wait on conditions, so this only bounds a failure.
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Most tests wait on real programs, so more of them than there are cores can run at once.
-    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    // Tests often wait on real programs, so no core need be left spare.
+    maxWorkers: Math.min(availableParallelism(), 8),
     chaiConfig: { truncateThreshold: 400 },
   },
 });

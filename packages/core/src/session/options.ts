@@ -61,7 +61,7 @@ export interface RunOptions extends CallOptions, StopOptions {
   separateStderr?: boolean;
   cwd?: string;
   env?: EnvChanges;
-  /** The foreground program is, or this command starts, a shell. Make `run` exact in there. */
+  /** The foreground program is now a shell's prompt, as after `ssh`. Make `run` exact in there. */
   adopt?: boolean;
   /** Gets all of the command's text as it settles, whatever the budget. A promise holds the program back. */
   onOutput?: (text: string) => void | Promise<void>;
