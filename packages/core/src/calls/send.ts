@@ -46,6 +46,12 @@ async function send(parts: Parts, options: SendOptions, steps: Send): Promise<Re
   } while (link.state === "open" && link.tracker.isBetweenCommands);
 
   if (link.state === "ended") return concludeEnded(call);
+  if (link.state === "lost")
+    throw refusal(
+      "disconnected",
+      "The link has just broken, so nothing was sent. The next call reconnects.",
+      sight,
+    );
   change = known() ?? change;
   if (change) throw await foregroundChanged(call, change);
   call.signal?.throwIfAborted();
@@ -74,7 +80,7 @@ export function sendLine(parts: Parts, line: string, options: SendOptions): Prom
         line.includes("\t") ||
         (line.includes("\n") && !parts.recorder.screen.modes().bracketedPaste);
       if (isFresh && sight.state === "ready" && needsRun && !line.includes("\0"))
-        await submit(call, level, { text: line, display: line });
+        await submit(call, level, { text: line.replaceAll("\r\n", "\n"), display: line });
       else await new Typist(call, sight).line(line);
     },
   });
