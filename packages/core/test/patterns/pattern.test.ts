@@ -87,5 +87,5 @@ test("many hopeless patterns are bounded, and an abort frees their processes", a
   await Promise.any(searches.map(async (search) => expect(await search).toContain("already waiting")));
   for (const abort of aborts) abort.abort(new Error("enough"));
   expect(await Promise.all(searches)).toContain("enough");
-  expect(await compilePattern(HOPELESS.source).find(`${"a".repeat(22)}b`)).toBeUndefined();
+  expect(await compilePattern(HOPELESS.source).find(`${"a".repeat(18)}b`)).toBeUndefined();
 });

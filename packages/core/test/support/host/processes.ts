@@ -18,12 +18,10 @@ export function describeProcesses(on: HostFixture): void {
     test("are listed with their place in the terminal", async () => {
       const shell = await on.bash();
       shell.type(`${ESCAPES}sleep 905\n`);
-      const [plain, nohup, setsid, front] = await shell.runs(
-        "sleep 901",
-        "sleep 902",
-        "sleep 903",
-        "sleep 905",
-      );
+      const commands = ["sleep 901", "sleep 902", "sleep 903", "sleep 905"];
+      // The first list to name them all may have read a process's state before its exec, and its name after.
+      await shell.runs(...commands);
+      const [plain, nohup, setsid, front] = await shell.runs(...commands);
       expect(plain).toMatchObject({ parent: shell.tree.pid, foreground: false, detached: false });
       expect(nohup).toMatchObject({ foreground: false, detached: true });
       expect(setsid).toMatchObject({ foreground: false, detached: true });
