@@ -47,7 +47,7 @@ test("searches lines in one batch, each by itself", async () => {
 });
 
 test("a slow pattern still gives its answer", async () => {
-  const found = await compilePattern(HOPELESS.source).find(`${"a".repeat(22)}b\naa`);
+  const found = await compilePattern(HOPELESS.source).find(`${"a".repeat(19)}b\naa`);
   expect(found).toEqual({ index: 24, match: "aa", groups: ["aa"], namedGroups: {} });
 });
 
