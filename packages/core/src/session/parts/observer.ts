@@ -6,7 +6,7 @@ import type { Input } from "./input.js";
 import type { Link } from "./link.js";
 import type { Pulse, WaitLimit } from "./pulse.js";
 import { recoverLostEnd } from "./recovery.js";
-import { knownSight, promptSight, type Sight } from "./sight.js";
+import { ENDING, knownSight, promptSight, type Sight } from "./sight.js";
 
 /** The kernel is asked this soon after output stops, then ever less often while the silence lasts. */
 const FIRST_LOOK_MS = 1;
@@ -136,6 +136,8 @@ export class Observer {
   ): Sight {
     const { link, recorder, input } = this.#parts;
     const { level, running } = link.tracker;
+    // What reads the terminal now is the hook that empties it.
+    if (level?.phase === "draining") return ENDING;
     // A slow answer describes the moment of the question.
     const quietMs = Math.max(0, askedAt - this.#activeAt);
     const blocked = probed?.wait === "read" || probed?.wait === "poll";

@@ -1,8 +1,6 @@
 import type { Input } from "./input.js";
 import type { Link } from "./link.js";
-import type { Sight } from "./sight.js";
-
-const RECOVERING: Sight = { state: "running", reason: "the command is ending", waiting: false };
+import { ENDING, type Sight } from "./sight.js";
 
 /**
  * A command that removes the prompt's hook, and is then interrupted or was typed, ends with no mark.
@@ -24,5 +22,5 @@ export function recoverLostEnd(
   if (!atPrompt) return undefined;
   running.recovered = true;
   input.writeOwn(` ${level.dialect.recovery}\n`);
-  return RECOVERING;
+  return ENDING;
 }

@@ -26,6 +26,7 @@ export function statusOf({ state, reason, waiting, program }: Sight): Status {
   };
 }
 
+export const ENDING: Sight = { state: "running", reason: "the command is ending", waiting: false };
 const AT_PROMPT: Sight = { state: "ready", reason: "the shell marked its prompt", waiting: false };
 const CONTINUING: Sight = {
   state: "ready",
@@ -56,8 +57,7 @@ export function knownSight(link: Link): Sight | undefined {
     };
   if (level?.phase === "submitting")
     return { state: "running", reason: "a command is starting", waiting: false };
-  if (level?.phase === "draining")
-    return { state: "running", reason: "the command is ending", waiting: false };
+  if (level?.phase === "draining") return ENDING;
   if (level?.phase !== "prompt" && level?.phase !== "prompting") return undefined;
   if (link.commands.latest?.stopping)
     return { state: "running", reason: "the command's last processes are being stopped", waiting: false };
