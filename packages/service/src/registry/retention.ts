@@ -38,6 +38,7 @@ export class Retention {
   wrote(entry: Entry): void {
     this.#count(entry);
     this.#written.add(entry);
+    this.#recount?.refresh();
     this.#recount ??= setTimeout(() => {
       this.#recount = undefined;
       for (const written of this.#written) this.#count(written);
