@@ -48,7 +48,7 @@ test("searches lines in one batch, each by itself", async () => {
 
 test("a slow pattern still gives its answer", async () => {
   const found = await compilePattern(HOPELESS.source).find(`${"a".repeat(19)}b\naa`);
-  expect(found).toEqual({ index: 24, match: "aa", groups: ["aa"], namedGroups: {} });
+  expect(found).toEqual({ index: 21, match: "aa", groups: ["aa"], namedGroups: {} });
 });
 
 test("a hopeless pattern is given up, and others are served meanwhile", async () => {
