@@ -6,8 +6,8 @@ import type { Row } from "../support/report.js";
 import { BIN, type Stage, skip } from "../support/stage.js";
 
 const SESSIONS = 200;
-/** V8 shrinks its heap in a few steps, some seconds after work stops. That is no idle cost. */
-const SETTLE_MS = 15_000;
+/** V8 shrinks its heap in a few steps, some 20 seconds after work stops. That is no idle cost. */
+const SETTLE_MS = 35_000;
 const IDLE_MS = 5_000;
 
 export async function* memory(stage: Stage): AsyncIterable<Row> {
