@@ -1,4 +1,5 @@
 // For ptykeep's own packages, which always share this one's version. Not a public interface.
+export { DEFAULT_SIZE, MAX_TIMER_MS } from "./constants.js";
 export { checkNative } from "./host/local/check-native.js";
 export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";

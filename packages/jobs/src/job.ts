@@ -8,6 +8,7 @@ import {
   type Exit,
   endTrees,
   type LiveSession,
+  MAX_TIMER_MS,
   parseSignal,
   type Result,
   type SignalName,
@@ -17,8 +18,6 @@ import type { Job, JobOptions, StopJobOptions } from "./api.js";
 import { endNotice, unstoppedNotice } from "./notices.js";
 import { becomesReady, type Signs } from "./readiness.js";
 
-/** Node runs a longer timer at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const NOTHING: CloseResult = { killed: [], survivors: [] };
 
 type Swept = CloseResult & { signal: SignalName };
@@ -157,7 +156,7 @@ export class RunningJob implements Job {
 
   #limit(options: JobOptions): void {
     const { timeoutMs } = options;
-    if (timeoutMs === undefined || timeoutMs > MAX_TIMEOUT_MS) return;
+    if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
     const notify = (why: string): void => this.#owner.notify(unstoppedNotice(options, why));
     const timer = setTimeout(() => {
       this.#end("timed_out", { signal: "SIGTERM" }).then(

@@ -1,5 +1,6 @@
 import type { CommandSetting } from "@ptykeep/shell-detect/internal";
 import { commandError, succeeded } from "../command-errors.js";
+import { MAX_TIMER_MS } from "../constants.js";
 import { PtykeepError } from "../errors.js";
 import { checkInputSize, checkPlace, checkText, invalid } from "../session/checks.js";
 import type { RunOptions } from "../session/options.js";
@@ -17,9 +18,6 @@ import { noteSkippedOutput } from "./skipped.js";
 import { stopCommand } from "./stop.js";
 import { StreamFiles } from "./stream-files.js";
 import { submit } from "./submit.js";
-
-/** Node runs a longer timer at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export async function run(parts: Parts, command: string, options: RunOptions): Promise<Result> {
   checkText("command", command);
@@ -113,7 +111,7 @@ async function begin(call: Call, execution: Execution, options: RunOptions): Pro
 async function follow(call: Call, command: Command, options: RunOptions): Promise<Result> {
   const { parts } = call;
   const { timeoutMs, signal, onOutput, graceMs, escalate } = options;
-  if (timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS && !command.ended) {
+  if (timeoutMs !== undefined && timeoutMs <= MAX_TIMER_MS && !command.ended) {
     const timer = setTimeout(
       () => void stopCommand(parts, command, { reason: "timed_out", graceMs, escalate }),
       timeoutMs,

@@ -1,3 +1,4 @@
+import { DEFAULT_SIZE } from "../constants.js";
 import { PtykeepError } from "../errors.js";
 import type { Foreground, Host, Login, Terminal, TerminalExit } from "../host/host.js";
 import { endTrees } from "../processes/end-trees.js";
@@ -8,8 +9,6 @@ import { planEnv } from "../shell/environment.js";
 import { absolute } from "../shell/launch.js";
 import { TextRenderer } from "../text/renderer.js";
 import type { FramedSettings } from "./options.js";
-
-const SIZE = { rows: 40, cols: 120 };
 
 export interface ProgramParts {
   host: Host;
@@ -30,7 +29,7 @@ export class Program {
   readonly #terminal: Terminal;
   /** Answers the program's terminal queries, and knows its modes. */
   readonly #screen: Screen;
-  #renderer: TextRenderer | undefined = new TextRenderer(SIZE);
+  #renderer: TextRenderer | undefined = new TextRenderer(DEFAULT_SIZE);
   #text = "";
   #ending: Promise<CloseResult> | undefined;
 
@@ -49,14 +48,14 @@ export class Program {
     const { changes } = await planEnv(host, facts, { env, inheritEnv });
     const isHere = host.name === undefined && !settings.cwd?.startsWith("/");
     const cwd = absolute(settings.cwd ?? ".", isHere ? process.cwd() : facts.home, facts);
-    const spec = { argv: settings.argv, cwd, env: changes, inheritEnv, echo: false, ...SIZE };
+    const spec = { argv: settings.argv, cwd, env: changes, inheritEnv, echo: false, ...DEFAULT_SIZE };
     return new Program(parts, await host.openTerminal(spec, login));
   }
 
   private constructor({ host, pulse }: ProgramParts, terminal: Terminal) {
     this.#host = host;
     this.#terminal = terminal;
-    this.#screen = new Screen({ ...SIZE, onAnswer: (answer) => terminal.write(answer) });
+    this.#screen = new Screen({ ...DEFAULT_SIZE, onAnswer: (answer) => terminal.write(answer) });
     terminal.listen({
       data: (chunk) => {
         if (this.#ending) return;
@@ -93,7 +92,7 @@ export class Program {
   /** Starts the text afresh. */
   capture(): void {
     this.discard();
-    this.#renderer = new TextRenderer(SIZE);
+    this.#renderer = new TextRenderer(DEFAULT_SIZE);
   }
 
   /** Keeps no text until the next `capture`, so that memory stays flat between turns. */

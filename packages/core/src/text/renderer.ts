@@ -1,3 +1,4 @@
+import { DEFAULT_SIZE } from "../constants.js";
 import type { Size } from "../host/host.js";
 import { Editor } from "./editor.js";
 import { Parser } from "./parser.js";
@@ -6,8 +7,6 @@ export interface RenderOptions extends Partial<Size> {
   /** The bytes begin while a full-screen program is up, so they are no text until it leaves. */
   altScreen?: boolean;
 }
-
-const DEFAULT_SIZE: Size = { rows: 40, cols: 120 };
 
 /**
  * Turns a terminal's bytes into the text that a person would end up seeing, but not wrapped.

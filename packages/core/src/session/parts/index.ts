@@ -1,3 +1,4 @@
+import { DEFAULT_SIZE } from "../../constants.js";
 import type { Host } from "../../host/host.js";
 import { localHost } from "../../host/local/local-host.js";
 import { OutputLog } from "../../log/output-log.js";
@@ -42,8 +43,6 @@ export interface Parts {
   contexts: Contexts;
   dependants: Set<Dependant>;
 }
-
-export const DEFAULT_SIZE = { rows: 40, cols: 120 };
 
 export function assemble(options: StartOptions): Parts {
   const { host = localHost(), rows = DEFAULT_SIZE.rows, cols = DEFAULT_SIZE.cols, jobCommand } = options;

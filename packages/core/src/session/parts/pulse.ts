@@ -1,3 +1,5 @@
+import { MAX_TIMER_MS } from "../../constants.js";
+
 /** `sight` is a new look at the foreground; `state` is a command, a shell or a terminal coming or going. */
 export type SessionEvent = "output" | "input" | "sight" | "state" | "resize" | "ended";
 
@@ -6,9 +8,6 @@ export interface WaitLimit {
   deadline?: number;
   signal?: AbortSignal;
 }
-
-/** Node runs a longer timer at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function after(ms: number, signal?: AbortSignal): WaitLimit {
   return { deadline: performance.now() + ms, signal };
