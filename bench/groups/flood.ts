@@ -25,7 +25,7 @@ export async function* flood(stage: Stage): AsyncIterable<Row> {
       // tmux may hear of the end before it has read the last few lines.
       tmux: tmux && spawned(stage, tmux.chained(`cat ${file.path}`), `${LAST_LINE}|GET /items/\\d{6}`),
     },
-    { rounds: 7, each: 1, warmUp: 1 },
+    { rounds: 15, each: 1, warmUp: 1 },
   );
 
   const ours = { work: "`cat` of 35 MB, stored and on screen", value: ms.ours };

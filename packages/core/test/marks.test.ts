@@ -16,13 +16,18 @@ function parse(text, cuts = []) {
           ? events.pop() + bytes.toString("latin1")
           : bytes.toString("latin1"),
       ),
-    mark: ({ level, kind, body }) => events.push([level, kind, body.toString("latin1")]),
+    mark: ({ level, kind, body }) => events.push([level, kind, body]),
   });
   const bytes = Buffer.from(text, "latin1");
   const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
-  for (const [index, end] of ends.entries()) parser.push(bytes.subarray(ends[index - 1] ?? 0, end));
+  for (const [index, end] of ends.entries()) {
+    const chunk = bytes.subarray(ends[index - 1] ?? 0, end);
+    parser.push(chunk);
+    // The host uses its buffer again.
+    chunk.fill("#");
+  }
   parser.end();
-  return events;
+  return events.map((event) => (Array.isArray(event) ? event.with(2, event[2].toString("latin1")) : event));
 }
 
 const noise = fc

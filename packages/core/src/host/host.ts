@@ -100,8 +100,10 @@ export interface Terminal {
 }
 
 export interface TerminalListener {
-  /** The listener may keep the buffer. */
+  /** The listener may keep the buffer, unless it `borrows`. */
   data(chunk: Buffer): void;
+  /** It keeps no part of a chunk after `data`, so the host may use the buffer again. That spares a flood its garbage. */
+  borrows?: boolean;
   exit(exit: TerminalExit): void;
 }
 

@@ -99,7 +99,7 @@ export class Store {
       const room = this.continuing ? this.segments.roomAt(from, segmentBytes) : 0;
       const to = Math.min(bytes.end, from + (room || segmentBytes));
       const parts: Buffer[] = [];
-      for (let at = from; at < to; at += (parts.at(-1) as Buffer).length) parts.push(bytes.read(at, to - at));
+      for (let at = from; at < to; at += (parts.at(-1) as Buffer).length) parts.push(bytes.peek(at, to - at));
       const ticks = timeline.unsaved.filter(([offset]) => offset >= from && offset < to);
       if (room === 0) ticks.unshift(openingTick(timeline, from));
       this.segments.write(parts, ticks, room === 0 ? from : undefined);

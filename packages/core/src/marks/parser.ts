@@ -8,6 +8,7 @@ export interface Mark {
 }
 
 export interface MarkSink {
+  /** The bytes are good only during the call. */
   data(bytes: Buffer): void;
   mark(mark: Mark): void;
 }
@@ -31,6 +32,7 @@ export class MarkParser {
     this.#sink = sink;
   }
 
+  /** Keeps no part of the chunk's own memory. */
   push(chunk: Buffer): void {
     const bytes = this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk;
     let at = 0;
@@ -48,7 +50,7 @@ export class MarkParser {
         this.#mark(room.subarray(0, length));
         at = bodyAt + length + this.#closing.length;
       } else if (next === -1 && bytes.length < bodyAt + MAX_MARK_BYTES + this.#opening.length) {
-        this.#held = bytes.subarray(start);
+        this.#held = bytes === chunk ? Buffer.from(bytes.subarray(start)) : bytes.subarray(start);
         return;
       } else {
         this.#unfinished(room);
@@ -57,7 +59,7 @@ export class MarkParser {
       start = next;
     }
     const keepFrom = this.#partialOpeningAt(bytes, at);
-    this.#held = keepFrom === bytes.length ? NOTHING : bytes.subarray(keepFrom);
+    this.#held = keepFrom === bytes.length ? NOTHING : Buffer.from(bytes.subarray(keepFrom));
     this.#data(bytes, at, keepFrom);
   }
 
@@ -78,7 +80,7 @@ export class MarkParser {
     this.#sink.mark({
       level: Number(content.toString("latin1", 0, kindAt - 1)),
       kind: content.toString("latin1", kindAt, kindAt + 1),
-      body: content.subarray(kindAt + 2),
+      body: Buffer.from(content.subarray(kindAt + 2)),
     });
   }
 

@@ -144,22 +144,27 @@ function indexOrEnd(bytes: Buffer, byte: number, from: number): number {
   return index < 0 ? bytes.length : index;
 }
 
-/** The index of the first ESC that is not certainly plain, or `to`. Every byte of a flood goes through this loop. */
+/**
+ * The index of the first ESC that is not certainly plain, or of the last few bytes before `to`.
+ * Every byte of a flood goes through this loop, and each `| 0` spares it a check for overflow.
+ */
 function skipPlain(bytes: Buffer, words: DataView, from: number, to: number): number {
-  let index = from;
-  for (;;) {
-    // Eight bytes at a time, at twice the speed: the XOR makes each ESC zero, and only a zero byte borrows.
-    for (; index + 8 <= to; index += 8) {
-      const a = words.getInt32(index, true) ^ 0x1b1b1b1b;
-      const b = words.getInt32(index + 4, true) ^ 0x1b1b1b1b;
-      if (((((a - 0x01010101) | 0) & ~a) | (((b - 0x01010101) | 0) & ~b)) & 0x80808080) break;
+  let index = from | 0;
+  for (const lastWord = (to - 4) | 0; index <= lastWord; ) {
+    // Four bytes at a time: the XOR makes each ESC zero, and only a zero byte borrows.
+    const word = words.getInt32(index, true) ^ 0x1b1b1b1b;
+    const escapes = ((word - 0x01010101) | 0) & ~word & 0x80808080;
+    if (escapes === 0) {
+      index = (index + 4) | 0;
+      continue;
     }
-    while (index < to && bytes[index] !== ESC) index++;
+    index = (index + ((31 - Math.clz32(escapes & -escapes)) >> 3)) | 0;
     if (index + 2 >= to || bytes[index + 1] !== 0x5b) return index;
-    let last = index + 2;
+    let last = (index + 2) | 0;
     let byte = bytes[last] as number;
     while (byte >= 0x30 && byte <= 0x3b && last + 1 < to) byte = bytes[++last] as number;
     if (byte !== 0x6d && byte !== 0x4b && byte !== 0x47) return index;
-    index = last + 1;
+    index = (last + 1) | 0;
   }
+  return index;
 }

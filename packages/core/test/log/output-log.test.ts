@@ -192,3 +192,15 @@ test("a newer format is refused by name", () => {
   writeFileSync(join(folder, "log.json"), '{"version":2}');
   expect(() => OutputLog.open(folder)).toThrow(/format version 2.*Upgrade/);
 });
+
+test("bytes that were read stay as they are, while later output uses memory again", () => {
+  const { log } = newLog();
+  const views = [];
+  for (const letter of "abcdefgh") {
+    append(log, letter.repeat(MIB));
+    views.push(log.read(log.end - 4, 4).data);
+  }
+  append(newLog().log, "x".repeat(2 * MIB));
+  expect(views.join(" ")).toBe("aaaa bbbb cccc dddd eeee ffff gggg hhhh");
+  expect(contents(log) === [..."abcdefgh"].map((letter) => letter.repeat(MIB)).join("")).toBe(true);
+});

@@ -4,17 +4,23 @@ import { ReadStream } from "node:tty";
 import { closeOnExec, libc, shouldRetry } from "./libc.js";
 import type { Forked } from "./node-pty.js";
 
-/** The most that one terminal delivers in a turn of the loop: fewer calls, against its neighbours' wait. */
+/** The most that one terminal delivers in a turn of the loop: fewer turns, against its neighbours' wait. */
 const TURN_BYTES = 64 * 1024;
 
 /** The kernel gives 4 KiB a read. After one this large more is likely there; after less, asking only delays. */
 const BURST_BYTES = 1024;
 
 /** Several times what the kernel holds for a terminal, so only a writer that goes on can outlast it. */
-const DRAIN_TURNS = 8;
+const DRAIN_BYTES = 512 * 1024;
 
-/** Shared by all terminals, as each read is copied out before the next. */
-const scratch = Buffer.allocUnsafeSlow(TURN_BYTES);
+const READ_BYTES = 16 * 1024;
+/** Shared by all terminals, as each chunk is handled before the next is read. */
+const turnBuffer = Buffer.allocUnsafeSlow(READ_BYTES);
+/** Apart from that one, since a drain can start while a chunk is being handled. */
+const drainBuffer = Buffer.allocUnsafeSlow(READ_BYTES);
+
+/** A chunk that is `lent` is overwritten once the call has returned. */
+export type OnData = (chunk: Buffer, lent: boolean) => void;
 
 /** Our end of a pseudo-terminal. It owns the descriptors, and never uses one that it has closed. */
 export class Master {
@@ -25,15 +31,15 @@ export class Master {
    */
   #slave: number | undefined;
   readonly #stream: ReadStream;
-  readonly #onData: (chunk: Buffer) => void;
+  readonly #onData: OnData;
 
-  constructor({ master, slavePath }: Forked, onData: (chunk: Buffer) => void) {
+  constructor({ master, slavePath }: Forked, onData: OnData) {
     this.#fd = master;
     this.#onData = onData;
     closeOnExec(master);
     try {
       this.#slave = openSync(slavePath, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
-      const onread = { buffer: scratch, callback: (length: number): boolean => this.#onRead(length) };
+      const onread = { buffer: turnBuffer, callback: (length: number): boolean => this.#onRead(length) };
       this.#stream = new ReadStream(master, { onread } as SocketConstructorOpts);
     } catch (error) {
       this.#closeSlave();
@@ -74,10 +80,11 @@ export class Master {
 
   /** Delivers all that has been written to the terminal so far, paused or not. */
   drain(): void {
-    for (let turn = 0; turn < DRAIN_TURNS && !this.#stream.destroyed; turn++) {
-      const length = this.#fill(0, 1);
-      if (length === 0) return;
-      this.#deliver(length);
+    for (let total = 0; total < DRAIN_BYTES; ) {
+      const length = this.#read(drainBuffer);
+      if (length <= 0) return;
+      total += length;
+      this.#onData(Buffer.from(drainBuffer.subarray(0, length)), false);
     }
   }
 
@@ -86,26 +93,18 @@ export class Master {
     this.#stream.destroy();
   }
 
-  #onRead(length: number): boolean {
-    this.#deliver(length < BURST_BYTES ? length : this.#fill(length, BURST_BYTES));
+  /** Each read is handled at once, so that the work overlaps the kernel's refilling of its small buffer. */
+  #onRead(first: number): boolean {
+    for (let length = first, total = 0; length > 0; length = this.#read(turnBuffer)) {
+      this.#onData(turnBuffer.subarray(0, length), true);
+      total += length;
+      if (length < BURST_BYTES || total >= TURN_BYTES || this.#stream.isPaused()) break;
+    }
     return true;
   }
 
-  /** Reads on into the scratch buffer, while each read gives at least `minBytes`. */
-  #fill(start: number, minBytes: number): number {
-    let length = start;
-    while (length < TURN_BYTES) {
-      const count = libc().read(this.#fd, scratch.subarray(length), TURN_BYTES - length);
-      if (count > 0) length += count;
-      if (count < minBytes) break;
-    }
-    return length;
-  }
-
-  #deliver(length: number): void {
-    const chunk = Buffer.allocUnsafe(length);
-    scratch.copy(chunk, 0, 0, length);
-    this.#onData(chunk);
+  #read(into: Buffer): number {
+    return this.#stream.destroyed ? 0 : libc().read(this.#fd, into, into.length);
   }
 
   #closeSlave(): void {

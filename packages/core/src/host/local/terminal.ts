@@ -28,7 +28,7 @@ export class LocalTerminal implements Terminal {
   constructor(forked: Forked, tree: ProcessTree) {
     this.tree = tree;
     this.#slavePath = forked.slavePath;
-    this.#master = new Master(forked, (chunk) => this.#received(chunk));
+    this.#master = new Master(forked, (chunk, lent) => this.#received(chunk, lent));
     this.#queue = new WriteQueue((data) => this.#master.writeSome(data));
   }
 
@@ -100,8 +100,8 @@ export class LocalTerminal implements Terminal {
     this.#master.close();
   }
 
-  #received(chunk: Buffer): void {
-    this.#undelivered.push(chunk);
+  #received(chunk: Buffer, lent: boolean): void {
+    this.#undelivered.push(lent && !this.#listener?.borrows ? Buffer.from(chunk) : chunk);
     // Output is a sign that the program has read, and so made room.
     this.#queue.flush();
     this.#deliver();

@@ -159,6 +159,7 @@ export class Link {
     }
     terminal.resize(recorder.size);
     terminal.listen({
+      borrows: true,
       data: (chunk) => {
         const { changes } = tracker;
         tracker.push(chunk);
