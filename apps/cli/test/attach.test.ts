@@ -108,6 +108,32 @@ test("read-only types nothing and resizes nothing", async () => {
   expect(await session.size()).toBe("60x10");
 });
 
+test("a session that grows to the window's size scrolls over all of it", async () => {
+  const session = await Terminal.open(agent, { rows: 10, cols: 100 });
+  const viewer = await person(`attach ${session.session_id} --read-only`);
+  await viewer.shows(/[$#] *$/m);
+  await session.call("resize", { rows: 30, cols: 100 });
+  await session.call("run", { command: "seq 50" });
+  await viewer.shows(/^25\n[\d\n]*^50$/m);
+});
+
+test("a window that is closed gives the session its size back", async () => {
+  const session = await Terminal.open(agent);
+  const viewer = await person(`attach ${session.session_id}`);
+  await viewer.shows(/[$#] *$/m);
+  expect(await session.size()).toBe("100x30");
+  await viewer.call("terminate", { grace_s: 30 });
+  await until(async () => (await session.size()) === "120x40");
+});
+
+test("a session's last output and its exit code are shown", async () => {
+  const session = await Terminal.open(agent);
+  const viewer = await person(`attach ${session.session_id}`);
+  await viewer.shows(/[$#] *$/m);
+  await viewer.type("seq 1000000; exit 3\r");
+  await viewer.shows(/^1000000$[\s\S]*has ended \(exit 3\)\.\nleft 0, as found/m);
+});
+
 type Parting = (session: Terminal, viewer: Awaited<ReturnType<typeof person>>) => unknown;
 
 test.each<[string, number, Parting]>([

@@ -1,12 +1,11 @@
 import { spawnSync } from "node:child_process";
-import type { ViewEvent, WireResult } from "@ptykeep/service/client";
-import { accepted, call, daemon, liveSession, UNPRINTED } from "../io/daemon.js";
+import type { WireResult } from "@ptykeep/service/client";
+import { call, daemon, liveSession, UNPRINTED } from "../io/daemon.js";
 import { warn } from "../io/print.js";
-import { describeExit } from "../io/report.js";
 import { onEndingSignal } from "../io/signals.js";
-import { Display } from "./display.js";
 import { Keyboard } from "./keyboard.js";
-import { SizeLoan, sameSize, windowSize } from "./size.js";
+import { SizeLoan } from "./size.js";
+import { Viewer } from "./viewer.js";
 
 /** How long leaving waits for the daemon to take the last keys and the old size. It may be stuck. */
 const FAREWELL_MS = 2_000;
@@ -22,54 +21,6 @@ function isOurTerminal({ pid, host }: WireResult): boolean {
   const { stdout } = spawnSync("ps", ["-o", "tty=", "-p", `${pid},${process.pid}`], { encoding: "utf8" });
   const [theirs, ours] = (stdout ?? "").trim().split(/\s+/);
   return ours !== undefined && ours === theirs;
-}
-
-/** Shows a session until it ends or `leave` is called. It paints afresh whenever the two sizes come apart. */
-class Viewer {
-  readonly display = new Display();
-  readonly #id: string;
-  #viewing = new AbortController();
-  #left = false;
-  #exit = "";
-
-  constructor(id: string) {
-    this.#id = id;
-  }
-
-  async watch(): Promise<Ending> {
-    const client = await daemon();
-    while (!this.#left) {
-      this.#viewing = new AbortController();
-      const { signal } = this.#viewing;
-      try {
-        accepted(
-          await client.view({ session_id: this.#id }, { signal, onEvent: (event) => this.#show(event) }),
-        );
-        break;
-      } catch (error) {
-        if (!signal.aborted) throw error;
-      }
-    }
-    return { exitCode: 0, message: `Session ${this.#id} has ended${this.#exit && ` (${this.#exit})`}.` };
-  }
-
-  repaint(): void {
-    this.#viewing.abort();
-  }
-
-  leave(): void {
-    this.#left = true;
-    this.#viewing.abort();
-    this.display.restore();
-  }
-
-  async #show(event: ViewEvent): Promise<void> {
-    if (event.type === "screen") await this.display.paint(event.data, event.rows);
-    else if (event.type === "output") await this.display.write(event.data);
-    else if (event.type === "end") this.#exit = describeExit(event);
-    else if (event.type === "gap" || (event.type === "resize" && !sameSize(event, windowSize())))
-      this.repaint();
-  }
 }
 
 /** Joins the person's terminal to a session, and resolves to our exit code once they have parted. */
@@ -91,6 +42,11 @@ export async function attachTo(id: string, { readOnly }: { readOnly: boolean }):
   const onResize = (): unknown => (loan ? loan.fit() : viewer.repaint());
   const type = (keys: Buffer): Promise<unknown> =>
     call("terminal/type", { session_id: id, base64: keys.toString("base64"), reader: UNPRINTED });
+  const watch = async (): Promise<Ending> => {
+    await loan?.fit();
+    const exit = await viewer.watch();
+    return { exitCode: 0, message: `Session ${id} has ended${exit && ` (${exit})`}.` };
+  };
   const detach = (): void => end({ exitCode: 0, message: `Detached from ${id}, which goes on.` });
 
   warn(`Attached to ${id}${readOnly ? ", read-only" : ""}. Ctrl-\\ detaches.`);
@@ -106,15 +62,15 @@ export async function attachTo(id: string, { readOnly }: { readOnly: boolean }):
   process.stdout.on("resize", onResize);
   let ending: Ending;
   try {
-    const watched = Promise.resolve(loan?.fit()).then(() => viewer.watch());
-    ending = await Promise.race([interrupted, watched]);
+    ending = await Promise.race([interrupted, watch()]);
   } finally {
     restore();
     process.stdout.off("resize", onResize);
     process.off("exit", restore);
-    releaseSignals();
     const patience = new Promise((resolve) => setTimeout(resolve, FAREWELL_MS).unref());
     await Promise.race([Promise.all([keyboard?.sent, loan?.giveBack()]), patience]);
+    // Not sooner: a window that closes sends several, and the next would end us before the size is back.
+    releaseSignals();
   }
   if (ending.message) warn(ending.message);
   return ending.exitCode;

@@ -1,4 +1,4 @@
-import { call, UNPRINTED } from "../io/daemon.js";
+import { call, metadata, UNPRINTED } from "../io/daemon.js";
 
 export interface Size {
   rows: number;
@@ -40,7 +40,7 @@ export class SizeLoan {
   /** Unless someone else has chosen a size since. */
   async giveBack(): Promise<void> {
     await this.#settled;
-    if (!this.#lent || !sameSize(this.#lent, await call("get_metadata", this.#target))) return;
+    if (!this.#lent || !sameSize(this.#lent, await metadata(this.#target.session_id))) return;
     await call("resize", { ...this.#target, ...this.#original });
   }
 }

@@ -58,8 +58,13 @@ export function delivered<Result extends WireResult>(id: string, result: Result)
   throw new Error(`Session ${id} has ended. Start another with: ptykeep start`);
 }
 
+/** A session's metadata, or the refusal. */
+export function metadata(id: string): Promise<ResultOf<"get_metadata">> {
+  return call("get_metadata", { session_id: id, reader: UNPRINTED });
+}
+
 /** For a call that may itself end the session, whose result then looks the same as if it had ended before. */
 export async function liveSession(id: string): Promise<WireResult> {
-  const session = accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
+  const session = accepted(await metadata(id));
   return delivered(id, session.alive ? session : { outcome: "eof" });
 }
