@@ -96,11 +96,12 @@ test.skipIf(!hasProgram("sshd"))("--host runs on another machine, and opens sess
   await remote.close();
 });
 
-test("Ctrl-C while queued spares the command ahead, and never runs its own", async () => {
+test.each(["touch queued", STAYS])("Ctrl-C while %j is queued spares the command ahead", async (command) => {
   const id = await product.ok("start");
   const ahead = await running("--session", id);
-  const queued = product.start("run", "--session", id, "touch queued");
+  const queued = product.start("run", "--session", id, command);
   const exited = once(queued, "exit");
+  // Nothing shows that a call is queued. A whole call that began later is good evidence.
   await product.ok("run", "true");
   queued.kill("SIGINT");
   await exited;

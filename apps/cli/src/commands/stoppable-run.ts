@@ -1,5 +1,5 @@
-import type { ArgsOf, WireResult } from "@ptykeep/service/client";
-import { call, UNPRINTED } from "../io/daemon.js";
+import type { ArgsOf, CommandSummary, WireResult } from "@ptykeep/service/client";
+import { call, metadata, UNPRINTED } from "../io/daemon.js";
 
 /** The daemon cuts a long command short when it names it. This much of it is always there. */
 const NAMED_CHARACTERS = 60;
@@ -8,6 +8,7 @@ const NAMED_CHARACTERS = 60;
 export class StoppableRun {
   readonly #args: ArgsOf<"run">;
   readonly #waiting = new AbortController();
+  readonly #askedAt = Date.now();
   #stopping: Promise<void> | undefined;
 
   constructor(args: ArgsOf<"run">) {
@@ -38,10 +39,19 @@ export class StoppableRun {
 
   /** Whether the command was running, and has now ended. */
   async #interrupt(): Promise<boolean> {
-    const target = { session_id: this.#args.session_id, reader: UNPRINTED };
-    const { active_command } = await call("get_metadata", target);
-    const start = (text: string): string => text.trim().replaceAll("\r", "").slice(0, NAMED_CHARACTERS);
-    if (active_command === undefined || start(active_command) !== start(this.#args.command)) return false;
-    return (await call("interrupt", target)).exit_reason !== undefined;
+    const { session_id } = this.#args;
+    const { app_active, commands } = await metadata(session_id);
+    const latest = commands?.at(-1);
+    if (!app_active || !latest || !this.#isOurs(latest)) return false;
+    return (await call("interrupt", { session_id, reader: UNPRINTED })).exit_reason !== undefined;
   }
+
+  /** Another client may have sent the same text. The daemon shares our clock, so an earlier start is theirs. */
+  #isOurs({ command, started_at }: CommandSummary): boolean {
+    return Date.parse(started_at) >= this.#askedAt && opening(command) === opening(this.#args.command);
+  }
+}
+
+function opening(command: string): string {
+  return command.trim().replaceAll("\r", "").slice(0, NAMED_CHARACTERS);
 }
