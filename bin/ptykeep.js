@@ -4,5 +4,15 @@
 const args = process.argv.slice(2);
 const app = args[0] === "mcp" || args[0] === "http" ? args.shift() : "cli";
 
-if (app === "cli") require(`../dist/${app}.cjs`).main(args);
-else import(`../dist/${app}.js`).then(({ main }) => main(args));
+async function load() {
+  return app === "cli" ? require(`../dist/${app}.cjs`) : import(`../dist/${app}.js`);
+}
+
+/** @param {unknown} error */
+function explain(error) {
+  if (require("node:fs").existsSync(`${__dirname}/../dist`)) throw error;
+  console.error("ptykeep: This checkout is not built. In it, run: npm run build");
+  process.exitCode = 1;
+}
+
+load().then(({ main }) => main(args), explain);

@@ -57,3 +57,14 @@ test("doctor names a missing native module", async () => {
     stdout: expect.stringMatching(/^FAIL +native module: .*install/im),
   });
 });
+
+test("a checkout that is not built says how to build it", async () => {
+  const product = new Product();
+  cpSync(join(ROOT, "bin"), join(product.home, "bin"), { recursive: true });
+  for (const command of ["list", "mcp"]) {
+    expect(await finished(product.spawn(process.execPath, "bin/ptykeep.js", command))).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^ptykeep: .*npm run build\n$/),
+    });
+  }
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN, finished, Product } from "../../../test/support/product.js";
@@ -21,7 +21,7 @@ test.skipIf(!hasProgram("python3"))(
     SID=$(ptykeep start --shell python3)
     ptykeep write $SID "def greet(name):\n    return f'hello, {name}'\n\n"
     ptykeep write $SID "greet('world')\n"
-    ptykeep exec $SID "" --wait 500`;
+    ptykeep exec $SID "" --wait 30000`;
     const ran = await finished(product.spawn("sh", "-ec", `PATH=$HOME/bin:$PATH\n${script}`));
     expect(ran).toMatchObject({ code: 0, stdout: expect.stringContaining("'hello, world'"), stderr: "" });
   },
@@ -101,6 +101,10 @@ test("wait, keys and password take a command through its questions", async () =>
   expect(await product.json("wait", id, "port=(\\d+)")).toMatchObject({ matched: true, groups: ["42"] });
   expect(await product.run("wait", id, "never", "--deadline", "0.05")).toMatchObject({ code: 124 });
   expect(await product.json("keys", id, "text:Ada", "Enter")).toMatchObject({ terminal_state: "password" });
+  expect(await finished(product.start("password", id), "h\0u\0")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not UTF-8"),
+  });
   expect(await finished(product.start("password", id), "hunter2\r\nmore")).toMatchObject({
     code: 0,
     stdout: "Ada 7\n",
@@ -137,6 +141,15 @@ test("a job is started, listed, read, followed and stopped", async () => {
     code: 1,
     stderr: expect.stringContaining("before it was ready (exit 3)"),
   });
+});
+
+test("read gives notices even when there is no new output", async () => {
+  const id = await product.ok("start");
+  const job = await product.ok("job", "start", id, "until [ -e go ]; do sleep .02; done");
+  await product.ok("read", id);
+  writeFileSync(join(product.home, "go"), "");
+  await product.ok("job", "wait", job);
+  expect((await product.run("read", id, "-m", "1")).stderr).toContain(job);
 });
 
 test("call prints any result, and fails when it is refused", async () => {

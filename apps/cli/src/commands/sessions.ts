@@ -1,6 +1,6 @@
 import type { ArgsOf, SessionSummary } from "@ptykeep/service/client";
 import type { Command } from "commander";
-import { accepted, call, delivered, UNPRINTED } from "../io/daemon.js";
+import { accepted, call, delivered, metadata, UNPRINTED } from "../io/daemon.js";
 import { amount, type JsonFlag, jsonOption } from "../io/flags.js";
 import { printJson, printLine, printTable, warn } from "../io/print.js";
 import { describeExit, describeWait, tellNotices } from "../io/report.js";
@@ -82,12 +82,9 @@ async function list({ json }: JsonFlag): Promise<void> {
 }
 
 async function resize(id: string, flags: ResizeFlags): Promise<void> {
-  const target = { session_id: id, reader: UNPRINTED };
   const whole = flags.rows !== undefined && flags.cols !== undefined;
-  const { rows = 0, cols = 0 } = whole
-    ? flags
-    : { ...accepted(await call("get_metadata", target)), ...flags };
-  delivered(id, await call("resize", { ...target, rows, cols }));
+  const { rows = 0, cols = 0 } = whole ? flags : { ...accepted(await metadata(id)), ...flags };
+  delivered(id, await call("resize", { session_id: id, rows, cols, reader: UNPRINTED }));
   await (flags.json ? printJson({ ok: true, rows, cols }) : printLine(`${cols}x${rows}`));
 }
 

@@ -1,6 +1,6 @@
 import type { WireResult } from "@ptykeep/service/client";
 import type { Command } from "commander";
-import { accepted, call, delivered, liveSession, UNPRINTED } from "../io/daemon.js";
+import { accepted, call, delivered, liveSession, metadata, UNPRINTED } from "../io/daemon.js";
 import { readEscapes } from "../io/escapes.js";
 import { type JsonFlag, jsonOption, milliseconds } from "../io/flags.js";
 import { print, printJson, printLine } from "../io/print.js";
@@ -8,10 +8,6 @@ import { tellNotices } from "../io/report.js";
 
 /** Time for a signal to take effect before the caller's next command looks, at little cost if it is ignored. */
 const SIGNAL_WAIT = { quiet_ms: 100, deadline_s: 1 };
-
-async function describe(id: string): Promise<WireResult> {
-  return accepted(await call("get_metadata", { session_id: id, reader: UNPRINTED }));
-}
 
 function activity({ app_active = false, active_command, alive }: WireResult): object {
   return { app_active, active_command: active_command ?? null, exited: !alive };
@@ -22,7 +18,8 @@ async function screen(id: string, { json }: JsonFlag): Promise<void> {
   const { rows, cols, cursor_x: x, cursor_y: y } = snapshot;
   const text = snapshot.screen?.trimEnd() ?? "";
   if (!json) return printLine(text);
-  return printJson({ ok: true, screen: text, rows, cols, cursor: { x, y }, ...activity(await describe(id)) });
+  const session = accepted(await metadata(id));
+  return printJson({ ok: true, screen: text, rows, cols, cursor: { x, y }, ...activity(session) });
 }
 
 async function write(id: string, text: string, flags: JsonFlag & { raw?: boolean }): Promise<void> {
@@ -48,13 +45,13 @@ async function read(id: string, flags: JsonFlag & { ms: number }): Promise<void>
   const result = accepted(await call("terminal/read", { session_id: id, deadline_s: flags.ms / 1000 }));
   const { output = "" } = result;
   if (flags.json) {
-    const session = await describe(id);
+    const session = accepted(await metadata(id));
     const exit_code = session.exit_code ?? null;
     await printJson({ ok: true, output, bytes: Buffer.byteLength(output), ...activity(session), exit_code });
   } else {
     await print(output);
   }
-  if (result.outcome !== "deadline_exceeded") tellNotices(result);
+  tellNotices(result);
 }
 
 async function signal(id: string, name: string, { json }: JsonFlag): Promise<void> {

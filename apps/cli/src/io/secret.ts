@@ -11,7 +11,10 @@ async function firstLine(): Promise<string> {
     if (text.length > MAX_CHARACTERS) throw new Error("The line on stdin is too long for a password.");
   }
   if (text === "") throw new Error("Stdin is empty. Pipe the password in, or run this in a terminal.");
-  return text.replace(/^\ufeff|\r?\n[\s\S]*/g, "");
+  const line = text.replace(/^\ufeff|\r?\n[\s\S]*/g, "");
+  // A wrong guess would be typed, and may lock an account.
+  if (/[\0\ufffd]/.test(line)) throw new Error("The line on stdin is not UTF-8 text. Convert it to UTF-8.");
+  return line;
 }
 
 async function askUnseen(prompt: string): Promise<string> {
