@@ -90,6 +90,13 @@ class Async(unittest.IsolatedAsyncioTestCase):
             self.assertEqual([line async for line in stream], ["1", "2"])
             self.assertEqual(stream.exit_code, 0)
 
+    async def test_closing_a_stream_ends_another_task_s_read(self) -> None:
+        async with await self.session.start_job(UNTIL_GO) as job:
+            async with job.stream() as stream:
+                reading = asyncio.ensure_future(anext(stream, "ended"))
+                await asyncio.sleep(0)
+            self.assertEqual(await asyncio.wait_for(reading, 30), "ended")
+
     async def test_it_recovers_from_a_dead_daemon(self) -> None:
         await self.session.terminate()
         await asyncio.to_thread(self.place.kill_daemon)

@@ -86,8 +86,8 @@ class Reaching(unittest.TestCase):
         client = self.client(place)
         session = client.create_session(place.folder, rc=False)
         with ThreadPoolExecutor() as pool:
-            call = pool.submit(session.run, "echo once >>count; sleep 30")
-            until((place.folder / "count").exists)
+            call = pool.submit(session.run, "echo once >>count; touch began; sleep 30")
+            until((place.folder / "began").exists)
             # This leaves an idle connection, which is dead by the next call.
             client.list_sessions()
             place.kill_daemon()

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._state import Surroundings
-from .errors import InvalidArgumentError, LimitError, UnsupportedError
+from .errors import InvalidArgumentError, LimitError, PtykeepError, UnsupportedError
 
 Message = dict[str, Any]
 
 PROTOCOL_VERSION = 1
 _MAX_MESSAGE_BYTES = 32 * 1024 * 1024
-_OTHER_PROTOCOL = -32001
+# By JSON-RPC's code: another version of the protocol, and a fault in the daemon. Others are bad requests.
+_RPC_ERRORS: dict[int, type[PtykeepError]] = {-32001: UnsupportedError, -32603: PtykeepError}
 # Far more than any password, and an end to reading something like /dev/zero.
 _MAX_PASSWORD_FILE_BYTES = 64 * 1024
 
@@ -54,9 +55,7 @@ def event_of(message: Message) -> Message | None:
 
 def result_of(message: Message) -> Message:
     if error := message.get("error"):
-        raise (UnsupportedError if error["code"] == _OTHER_PROTOCOL else InvalidArgumentError)(
-            error["message"]
-        )
+        raise _RPC_ERRORS.get(error["code"], InvalidArgumentError)(error["message"])
     result: Message = message["result"]
     return result
 

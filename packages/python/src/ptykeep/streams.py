@@ -12,6 +12,7 @@ from ._pool import Pool
 from ._request import Request
 from ._shaper import Shaper
 from ._wire import Message
+from .errors import DisconnectedError
 
 
 class _Following:
@@ -48,6 +49,10 @@ class _Following:
         if self._open:
             self._open = False
             self._request.close()
+
+    def _discard(self) -> None:
+        self._close()
+        self._shaper.ready.clear()
 
     @contextmanager
     def _closing_on_failure(self) -> Iterator[None]:
@@ -94,23 +99,43 @@ class Stream(_Following):
         self.close()
 
     def close(self) -> None:
-        self._close()
-        self._shaper.ready.clear()
+        self._discard()
 
 
 class AsyncStream(_Following):
     """Yields text until the session or job ends. It begins to follow at `async with`, or when first read."""
 
     _begun = False
+    _waiting = False
+    _closing = False
 
     async def _begin(self) -> None:
         if self._begun or not self._open:
             return
         self._begun = True
         with self._closing_on_failure():
-            await self._request.send_async()
+            with self._wait():
+                await self._request.send_async()
             while self._open and not self._shaper.following:
-                self._take(await self._request.next_event_async())
+                await self._take_next()
+
+    async def _take_next(self) -> None:
+        with self._wait():
+            self._take(await self._request.next_event_async())
+
+    @contextmanager
+    def _wait(self) -> Iterator[None]:
+        """While the event loop watches the socket, only the task that waits may close it."""
+        self._waiting = True
+        try:
+            yield
+        except DisconnectedError:
+            if not self._closing:
+                raise
+        finally:
+            self._waiting = False
+            if self._closing:
+                self._discard()
 
     def __aiter__(self) -> AsyncStream:
         return self
@@ -120,7 +145,7 @@ class AsyncStream(_Following):
         while self._open and not self._shaper.ready:
             try:
                 # A cancelled read leaves the stream open, so that `asyncio.wait_for` can put a limit on one.
-                self._take(await self._request.next_event_async())
+                await self._take_next()
             except Exception:
                 self._close()
                 raise
@@ -136,5 +161,9 @@ class AsyncStream(_Following):
         await self.aclose()
 
     async def aclose(self) -> None:
-        self._close()
-        self._shaper.ready.clear()
+        """Another task that is reading it sees its end."""
+        self._closing = True
+        if self._waiting:
+            self._request.hang_up()
+        else:
+            self._discard()
