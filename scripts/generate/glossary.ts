@@ -1,10 +1,11 @@
-import type { Field } from "./model.js";
+import { type Field, SHELL_ONLY } from "./model.js";
 
 // The table's descriptions go to models, who pay for each word, so it leaves out what a name makes plain.
-// These fill the gaps for people. A key is a name, or OPERATION.NAME where one operation differs.
+// These fill the gaps for people. A key is a name, or OWNER.NAME where one operation or object differs.
 
 const ARGUMENTS: Record<string, string> = {
   session_id: "The session, or a job",
+  ...Object.fromEntries([...SHELL_ONLY].map((name) => [`${name}.session_id`, "The session"])),
   "list_jobs.session_id": "Only this session's jobs. Default: all",
   job_id: "The job",
   command: "Any shell text, of any number of lines",
@@ -21,6 +22,7 @@ const ARGUMENTS: Record<string, string> = {
   text: "What to type",
   password: "The secret itself",
   pattern: "A regular expression",
+  signal: "The first signal",
 };
 
 const DEFAULTS: Record<string, string> = { search_scope: "visible_or_new" };
@@ -49,6 +51,20 @@ const RESULTS: Record<string, string> = {
   alt_screen: "A full-screen program is up",
   progress: "As reported with OSC 9",
   prompt_detected: "A shell is at its prompt",
+  vt100_ok: "Always true. It is there for programs written against PiloTY",
+  older_lines_gone: "The scrollback no longer reaches the session's start",
+  session_exists: "False when the values are kept for a later create_session",
+  match_source: "Whether the match was already shown, or came as new output",
+  "ChangedLine.row": "From 0",
+  "Capabilities.marks": "A shell reports each command's start and end, so run works",
+  "Capabilities.job_control": "The shell has job control",
+  "Capabilities.aliases": "The shell has aliases",
+  "Capabilities.functions": "The shell can list its functions, so that jobs get them",
+  "Capabilities.input_probe": "The kernel can be asked whether a program waits for input",
+  "Capabilities.signals": "Processes can be signalled directly. False behind a relay",
+  "Connection.host": "The alias or name that it was first opened for",
+  "Connection.hostname": "The name or address that it reaches",
+  "Connection.jumps": "The hosts that it passes through, in order",
 };
 
 const DEFAULT_CLAUSE = /(?:^|[.,] )default:? ([^.;]+)(?:[.;] |$)/i;
@@ -72,6 +88,7 @@ export function explainArgument(operation: string, field: Field): ArgumentNote {
   return { meaning: rest || (ARGUMENTS[field.name] ?? ""), fallback: stated ?? ofFlag };
 }
 
-export function explainResult({ name, schema }: Field): string {
-  return schema.description ?? RESULTS[name] ?? "";
+/** `owner` is the title of the object that holds it, if that is nested in a result. */
+export function explainResult({ name, schema }: Field, owner?: string): string {
+  return schema.description ?? RESULTS[`${owner}.${name}`] ?? RESULTS[name] ?? "";
 }

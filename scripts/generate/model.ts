@@ -37,6 +37,18 @@ export interface Described {
   own: Field[];
 }
 
+/** What only a shell can do. Any other operation on a session takes a job's id too. */
+export const SHELL_ONLY = new Set([
+  "run",
+  "get_context",
+  "set_context",
+  "configure_session",
+  "restart_session",
+  "terminate",
+  "start_job",
+  "list_jobs",
+]);
+
 export function fieldsOf({ properties = {}, required = [] }: Schema): Field[] {
   return Object.entries(properties).map(([name, schema]) => ({
     name,

@@ -1,5 +1,5 @@
 import { explainArgument } from "./glossary.js";
-import { type Described, type Field, OPERATIONS } from "./model.js";
+import { type Described, type Field, OPERATIONS, SHELL_ONLY } from "./model.js";
 import {
   HEADER,
   indent,
@@ -19,18 +19,6 @@ interface Target {
   fills?: "session_id" | "job_id";
   has(operation: Described): boolean;
 }
-
-/** What only a shell can do. Any other operation on a session takes a job's id too. */
-const SHELL_ONLY = new Set([
-  "run",
-  "get_context",
-  "set_context",
-  "configure_session",
-  "restart_session",
-  "terminate",
-  "start_job",
-  "list_jobs",
-]);
 
 /** These wait for a command's end: they take `check`, and have no deadline unless they are given one. */
 const TO_THE_END = new Set(["run", "wait_for_shell_prompt", "wait_for_job"]);

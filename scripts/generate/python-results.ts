@@ -26,6 +26,8 @@ const SET_DOCS = {
 interface Class {
   name: string;
   base: string;
+  /** That of its schema, for an object inside results. */
+  title?: string;
   doc?: string;
   fields: Field[];
 }
@@ -34,6 +36,7 @@ function classes(): Class[] {
   const nested = [...NESTED].map(([title, schema]) => ({
     name: nestedClass(title),
     base: "Record",
+    title,
     fields: fieldsOf(schema),
   }));
   const sets = FIELD_SETS.map(({ name, fields }, at) => {
@@ -55,13 +58,15 @@ function classes(): Class[] {
 }
 
 /** Declares a field, and adds to `aliases` the choices that it has. */
-function declare(owner: string, field: Field, aliases: Map<string, string[]>): string[] {
+function declare(owner: Class, field: Field, aliases: Map<string, string[]>): string[] {
   const { name, schema, required } = field;
   function literal(values: string[]): string {
     const known = [...aliases].find(([, others]) => others.join() === values.join())?.[0];
     const alias =
       known ??
-      (name.includes("_") || name === "outcome" ? pascal(name) : owner.replace("Summary", "") + pascal(name));
+      (name.includes("_") || name === "outcome"
+        ? pascal(name)
+        : owner.name.replace("Summary", "") + pascal(name));
     aliases.set(alias, values);
     return alias;
   }
@@ -71,7 +76,7 @@ function declare(owner: string, field: Field, aliases: Map<string, string[]>): s
   if (required) declared = type;
   else if (container) declared = `${type} = field(default_factory=${container})`;
   else if (TEXT_FIELDS.has(name)) declared = `${type} = ""`;
-  const meaning = explainResult(field);
+  const meaning = explainResult(field, owner.title);
   return [
     `${KEYWORDS.has(name) ? `${name}_` : name}: ${declared}`,
     ...(meaning ? [`"""${sentence(meaning)}"""`] : []),
@@ -81,14 +86,14 @@ function declare(owner: string, field: Field, aliases: Map<string, string[]>): s
 /** packages/python/src/ptykeep/results.py */
 export function pythonResults(): string {
   const aliases = new Map<string, string[]>();
-  const definitions = classes().flatMap(({ name, base, doc, fields }) => [
+  const definitions = classes().flatMap((owner) => [
     "",
     "",
     "@dataclass(frozen=True, kw_only=True, repr=False)",
-    `class ${name}(${base}):`,
+    `class ${owner.name}(${owner.base}):`,
     ...indent([
-      ...(doc ? [`"""${doc}"""`, ""] : []),
-      ...fields.flatMap((field) => declare(name, field, aliases)),
+      ...(owner.doc ? [`"""${owner.doc}"""`, ""] : []),
+      ...owner.fields.flatMap((field) => declare(owner, field, aliases)),
     ]),
   ]);
   const lines = [

@@ -54,11 +54,11 @@ function table(head: string[], rows: string[][]): string {
   return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
 }
 
-function fieldTable(fields: Field[]): string {
+function fieldTable(fields: Field[], owner?: string): string {
   const rows = fields.map((field) => [
     `\`${field.name}\``,
     typeOf(field.schema),
-    prose(explainResult(field)),
+    prose(explainResult(field, owner)),
   ]);
   return table(["Field", "Type", "Meaning"], rows);
 }
@@ -104,7 +104,7 @@ export function reference(): string {
     "## Each operation",
     ...OPERATIONS.flatMap(section),
     "## Objects inside results",
-    ...[...NESTED].flatMap(([title, schema]) => [`### ${title}`, fieldTable(fieldsOf(schema))]),
+    ...[...NESTED].flatMap(([title, schema]) => [`### ${title}`, fieldTable(fieldsOf(schema), title)]),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

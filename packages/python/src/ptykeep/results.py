@@ -175,21 +175,29 @@ class CommandSummary(Record):
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Capabilities(Record):
     marks: bool
+    """A shell reports each command's start and end, so run works."""
     job_control: bool
+    """The shell has job control."""
     aliases: bool
+    """The shell has aliases."""
     functions: bool
+    """The shell can list its functions, so that jobs get them."""
     input_probe: bool
+    """The kernel can be asked whether a program waits for input."""
     signals: bool
+    """Processes can be signalled directly. False behind a relay."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ConnectionSummary(Record):
     host: str
-    """Absent for this machine."""
+    """The alias or name that it was first opened for."""
     user: str
     hostname: str
+    """The name or address that it reaches."""
     port: int
     jumps: list[str]
+    """The hosts that it passes through, in order."""
     state: ConnectionState
     channels: int
     """How many are open."""
@@ -220,6 +228,7 @@ class Progress(Record):
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ChangedLine(Record):
     row: int
+    """From 0."""
     text: str
 
 
@@ -360,6 +369,7 @@ class ConfigureSessionResult(StatusResult):
     """What `configure_session` gives."""
 
     session_exists: bool | None = None
+    """False when the values are kept for a later create_session."""
     description: str | None = None
     shell_prompt_regex: str | None = None
 
@@ -440,6 +450,7 @@ class WaitForRegexResult(OutputResult):
     groups: list[str | None] = field(default_factory=list)
     named_groups: dict[str, str | None] = field(default_factory=dict)
     match_source: MatchSource | None = None
+    """Whether the match was already shown, or came as new output."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -462,6 +473,7 @@ class SnapshotScreenResult(StatusResult):
     cursor_y: int | None = None
     """From 0."""
     vt100_ok: bool | None = None
+    """Always true. It is there for programs written against PiloTY."""
     alt_screen: bool | None = None
     """A full-screen program is up."""
     title: str | None = None
@@ -485,6 +497,7 @@ class SnapshotScrollbackResult(StatusResult):
     cols: int | None = None
     scrollback: str = ""
     older_lines_gone: bool | None = None
+    """The scrollback no longer reaches the session's start."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -161,7 +161,7 @@ class AsyncClientMethods(AsyncCaller):
         string clears either. Also works before create_session.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             reader: Whose unread output this is. Default: the front end's name.
             description: What it is for.
             shell_prompt_regex: The prompt of a shell that is not recognised.
@@ -218,7 +218,7 @@ class AsyncClientMethods(AsyncCaller):
         when the shell has exited or is stuck.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             reader: Whose unread output this is. Default: the front end's name.
             deadline_s: Longest wait. Default: 30.
             max_output_bytes: Longer output keeps its head and tail. Default: 16000.
@@ -246,7 +246,7 @@ class AsyncClientMethods(AsyncCaller):
         """End a session, its jobs and every process that they started. Call it when you are done.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             reader: Whose unread output this is. Default: the front end's name.
             grace_s: Time before SIGKILL. Default: 2.
             keep_detached: Spare nohup and setsid processes. Default: false.
@@ -355,7 +355,7 @@ class AsyncClientMethods(AsyncCaller):
         send_password. At deadline_s it keeps running: call wait_for_shell_prompt.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             command: Any shell text, of any number of lines.
             reader: Whose unread output this is. Default: the front end's name.
             timeout_s: Kill the command after this long.
@@ -487,7 +487,7 @@ class AsyncClientMethods(AsyncCaller):
         to see what changed, or to set_context to go back.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             reader: Whose unread output this is. Default: the front end's name.
             since: An earlier context_id.
             reveal: Show values that look like secrets. Default: false.
@@ -518,7 +518,7 @@ class AsyncClientMethods(AsyncCaller):
         """Change the live shell's cwd and variables, or go back to a snapshot from get_context.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             reader: Whose unread output this is. Default: the front end's name.
             cwd: The folder to change to.
             env: Variables to set; null unsets.
@@ -967,7 +967,7 @@ class AsyncClientMethods(AsyncCaller):
         Then: wait_for_job, read_output, stop_job.
 
         Args:
-            session_id: The session, or a job.
+            session_id: The session.
             command: Any shell text, of any number of lines.
             reader: Whose unread output this is. Default: the front end's name.
             name: Its job_id.
@@ -1072,7 +1072,7 @@ class AsyncClientMethods(AsyncCaller):
 
         Args:
             job_id: The job.
-            signal: Default: TERM.
+            signal: The first signal. Default: TERM.
             grace_s: Time before SIGKILL. Default: 2.
             escalate: False never sends SIGKILL. Default: true.
             deadline_s: Longest wait. Default: 30.

@@ -51,7 +51,7 @@ class AsyncJobMethods(AsyncCaller):
         """End a job and every process that it started.
 
         Args:
-            signal: Default: TERM.
+            signal: The first signal. Default: TERM.
             grace_s: Time before SIGKILL. Default: 2.
             escalate: False never sends SIGKILL. Default: true.
             deadline_s: Longest wait. Default: 30.

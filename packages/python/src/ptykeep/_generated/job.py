@@ -56,7 +56,7 @@ class JobMethods(Caller):
         """End a job and every process that it started.
 
         Args:
-            signal: Default: TERM.
+            signal: The first signal. Default: TERM.
             grace_s: Time before SIGKILL. Default: 2.
             escalate: False never sends SIGKILL. Default: true.
             deadline_s: Longest wait. Default: 30.
