@@ -1,6 +1,5 @@
 // `npm test [-- ARGS]`: builds, then runs vitest and the Python client's tests. With ARGS, only `vitest run ARGS`.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fail, run } from "./lib/run.js";
 import { ROOT } from "./lib/workspace.js";
@@ -29,4 +28,4 @@ async function testPython() {
 const args = process.argv.slice(2);
 await ensureBuilt();
 await run(process.execPath, ["node_modules/vitest/vitest.mjs", "run", ...args]);
-if (args.length === 0 && existsSync(join(PYTHON_PACKAGE, "tests"))) await testPython();
+if (args.length === 0) await testPython();

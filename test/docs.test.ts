@@ -35,6 +35,14 @@ test("the README leads to every page", () => {
   expect(PAGES.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
 });
 
+test("the contributor's pages name files and folders that exist", () => {
+  const pages = read("docs/contributing.md") + read("docs/architecture.md");
+  const paths = pages.match(/(?<=`)(?:packages|apps|test|scripts|\.ci)\/[\w./-]+(?=`)/g) ?? [];
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+  const folders = readdirSync(join(ROOT, "packages/core/src")).filter((name) => !name.includes("."));
+  expect(folders.filter((name) => !read("docs/architecture.md").includes(`\`${name}\``))).toEqual([]);
+});
+
 test("the README's library example runs", async () => {
   const [{ code }] = examplesOf("README.md", "ts");
   const program = code.replace('"ptykeep"', JSON.stringify(join(ROOT, "dist/index.js")));

@@ -28,7 +28,7 @@ describe.skipIf(!hasProgram("chromium"))("the page", () => {
   test("shows a command live, then its exit code, time and output, and takes nothing from the agent", async () => {
     const { site, page } = await watching();
     const colour = "printf '\\033[38;2;160;32;240mpurple\\033[m\\n'";
-    await site.run(`sleep .2; ${colour}; until [ -e go ]; do sleep .02; done; (exit 3)`, { deadline_s: 0 });
+    await site.run(`${colour}; until [ -e go ]; do sleep .02; done; (exit 3)`, { deadline_s: 0 });
     const purple = page.locator(".xterm-rows span", { hasText: /^purple$/ });
     await until(
       async () => (await purple.evaluate((span) => getComputedStyle(span).color)) === "rgb(160, 32, 240)",
