@@ -29,7 +29,8 @@ onEachHost(({ open }) => {
 
   test.each([
     "unalias -a",
-    "alias __pk_r=false",
+    "alias __pk_r=false __pk_q=false",
+    "unalias __pk_q",
     "shopt -u expand_aliases",
     "PROMPT_COMMAND='unalias -a'",
     "PROMPT_COMMAND='shopt -u expand_aliases'",

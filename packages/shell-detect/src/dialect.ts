@@ -33,7 +33,7 @@ export interface Dialect {
   /** The line that does what the prompt's hook would, and puts that back. */
   readonly recovery: string;
   /** The content of `COMMAND_FILE`, for the `file` delivery. */
-  commandFile(command: string): string;
+  commandFile(command: string, start: CommandStart): string;
   /** Printable ASCII that needs no more than single quotes, for the other deliveries. */
   encode(text: string): string;
 
@@ -67,13 +67,16 @@ export interface Launch {
   start(folder: string): { argv: string[]; env: Exports };
 }
 
-export interface WrapperSpec {
-  level: number;
+export interface CommandStart {
   id: number;
   /** What `$?` is when the command begins. */
   status: number;
   /** Whether the command may change variables or functions. */
   reportState: boolean;
+}
+
+export interface WrapperSpec extends CommandStart {
+  level: number;
   /** The shell's functions and aliases, as it last reported them. */
   names?: ReadonlySet<string>;
   delivery: { kind: "file" } | { kind: "inline"; encoded: string } | { kind: "lines"; count: number };

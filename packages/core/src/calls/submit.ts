@@ -28,17 +28,17 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   // An eval of nothing leaves the status as it was, in some shells.
   const source = /^[ \t]*[^#\s]/m.test(text) ? text : "true";
 
+  const { state, status } = level;
+  const start = { id: command.record.id, status, reportState: !state || mayChangeState(source, state.names) };
   let delivery: WrapperSpec["delivery"] = { kind: "file" };
   let lines: string[] = [];
-  if (level.adopted || !link.shell?.folder.writeNow?.(COMMAND_FILE, dialect.commandFile(source))) {
+  if (level.adopted || !link.shell?.folder.writeNow?.(COMMAND_FILE, dialect.commandFile(source, start))) {
     const encoded = dialect.encode(source);
     if (encoded.length > MAX_INLINE_LENGTH) lines = toLines(encoded);
     delivery = lines.length > 0 ? { kind: "lines", count: lines.length } : { kind: "inline", encoded };
   }
-  const { state } = level;
-  const reportState = !state || mayChangeState(source, state.names);
   // The space keeps the line out of most histories.
-  const line = ` ${dialect.wrapper({ level: level.number, id: command.record.id, status: level.status, reportState, names: state?.names, delivery })}\n`;
+  const line = ` ${dialect.wrapper({ ...start, level: level.number, names: state?.names, delivery })}\n`;
 
   const handshake = tracker.startHandshake(line, { command, display });
   Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false, ignoredWrapper: false });

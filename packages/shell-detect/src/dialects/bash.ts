@@ -1,4 +1,4 @@
-import type { DialectFactory, LaunchSpec, ShellState } from "../dialect.js";
+import type { DialectFactory, LaunchSpec, ShellState, WrapperSpec } from "../dialect.js";
 import hooks from "../scripts/hooks.bash" with { type: "text" };
 import rc from "../scripts/rc.bash" with { type: "text" };
 import receive from "../scripts/receive.sh" with { type: "text" };
@@ -14,6 +14,8 @@ const CD = "\\builtin cd";
  */
 const REST = '\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-';
 const REST_ALIAS = "__pk_r";
+/** After an eval that ended inside a quote, bash takes the next line's first word for no alias. */
+const WHOLE_BY_ALIAS = ":;__pk_q";
 const HOOKS = `__pk_wrapper=${quote(REST)}\n${receive}${hooks}`;
 
 export const bash: DialectFactory = ({ version = "" }) => {
@@ -42,9 +44,9 @@ export const bash: DialectFactory = ({ version = "" }) => {
     },
     adoption: (identity) => bourne.adoption(identity, HOOKS),
 
-    wrapper: (spec) => `${bourne.beginCall(spec)}&&:;${spec.names?.has(REST_ALIAS) ? REST_ALIAS : REST}`,
+    wrapper,
     recovery: "__pk_ended= __pk_prompt",
-    commandFile: (command) => `${command}\0`,
+    commandFile: (command, start) => `${bourne.beginArguments(start)}\n${command}\0`,
     encode: bourne.encode,
 
     compose: (command, setting) =>
@@ -68,6 +70,12 @@ export const bash: DialectFactory = ({ version = "" }) => {
     }),
   };
 };
+
+function wrapper(spec: WrapperSpec): string {
+  const hasAliases = spec.names?.has(REST_ALIAS);
+  if (hasAliases && spec.delivery.kind === "file") return WHOLE_BY_ALIAS;
+  return `${bourne.beginCall(spec)}&&:;${hasAliases ? REST_ALIAS : REST}`;
+}
 
 function isNamedSh({ shell }: LaunchSpec): boolean {
   return shell.path.endsWith("/sh");

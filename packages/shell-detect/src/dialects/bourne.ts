@@ -1,5 +1,6 @@
 import {
   type CommandSetting,
+  type CommandStart,
   type Exports,
   JOB_SHELL_SIGN,
   type LaunchSpec,
@@ -28,8 +29,12 @@ export function beginName(level: number): string {
   return `__pk_b${level || ""}`;
 }
 
-export function beginCall({ level, id, status, reportState, delivery }: WrapperSpec): string {
-  const call = `${beginName(level)} ${id} ${status} ${reportState ? 1 : 0}`;
+export function beginArguments({ id, status, reportState }: CommandStart): string {
+  return `${id} ${status} ${reportState ? 1 : 0}`;
+}
+
+export function beginCall({ level, delivery, ...start }: WrapperSpec): string {
+  const call = `${beginName(level)} ${beginArguments(start)}`;
   if (delivery.kind === "file") return call;
   return delivery.kind === "inline" ? `${call} '=${delivery.encoded}'` : `${call} ${delivery.count}`;
 }

@@ -11,27 +11,33 @@ __pk_mark() {
   fi
 }
 
-# Readline takes a typed line a byte at a time, so the wrapper's fixed half has an alias. State reports
-# show whether it is there, and the long form is typed when it is not.
+# Readline takes a typed line a byte at a time, so the wrapper has aliases: for its fixed half, and for all
+# of it when the command is in the file. State reports show whether they are there, else it is typed in full.
 __pk_arm_alias() {
   if \builtin shopt -q expand_aliases; then
     # shellcheck disable=SC2139
-    \builtin alias __pk_r="$__pk_wrapper"
+    \builtin alias __pk_r="$__pk_wrapper" __pk_q="__pk_b&&:;$__pk_wrapper"
   elif \builtin unalias __pk_r 2>&-; then
+    \builtin unalias __pk_q 2>&- || :
     __pk_report
   fi
 }
 
 __pk_return() { \builtin return "$1"; }
 
-# Begin: ID, the status to restore, whether to report state, and how the text comes.
+# Begin: ID, the status to restore, whether to report state, and how the text comes. The file has its own.
 __pk_b() {
-  __pk_id=$1 __pk_changes=$3 __pk_ended=''
   case ${4-} in
-    '') IFS='' \builtin read -r -d '' __pk_c <"$__pk_dir/command" ;;
+    '')
+      \builtin local __pk_1='' __pk_2='' __pk_3=''
+      __pk_c=''
+      { IFS=' ' \builtin read -r __pk_1 __pk_2 __pk_3 && IFS='' \builtin read -r -d '' __pk_c; } <"$__pk_dir/command"
+      \builtin set -- "${1-$__pk_1}" "${__pk_2:-0}" "$__pk_3"
+      ;;
     =*) \builtin printf -v __pk_c %b "${4#=}" ;;
     *) \builtin printf -v __pk_c %b "$(__pk_receive "$4")" ;;
   esac
+  __pk_id=$1 __pk_changes=$3 __pk_ended=''
   # The real command takes the wrapper's place in the history.
   if ((${#__pk_c} < 4096)); then \builtin history -s -- "$__pk_c"; else \builtin history -s '#'; fi
   if [[ $- == *a* ]]; then \builtin export -n __pk_c __pk_id __pk_changes __pk_ended __pk_pwd __pk_int; fi
