@@ -11,6 +11,7 @@ const LOCK = join(TOOLS, "lock");
 const BUILD_STAMP = join(TOOLS, "built");
 // Inside node_modules, so that it goes when that does.
 const INSTALL_STAMP = join(ROOT, "node_modules/.ptykeep-installed");
+const NPM_LOCKFILE = join(ROOT, "package-lock.json");
 const NPM_LAYOUT = join(ROOT, "node_modules/.package-lock.json");
 
 /**
@@ -74,6 +75,8 @@ async function install() {
     env: toolEnv(),
     stdio: SET_UP_STDIO,
   });
+  // With no lockfile, a later `npm install` would plan from pnpm's tree, and crash. An empty one starts it afresh.
+  writeFileSync(NPM_LOCKFILE, `${JSON.stringify({ lockfileVersion: 3, packages: {} })}\n`);
   writeFileSync(INSTALL_STAMP, hash);
 }
 

@@ -45,9 +45,13 @@ test("npm start does its own set-up, once, and then is the product", async () =>
   expect(await machine.run("npm", ...start, "--version")).toContain("edited");
 });
 
-test("npm start and npm test work after a plain npm install", async () => {
+test("npm start and npm test work after a plain npm install, and so does it after them", async () => {
   const { machine, clone, npm } = await cloneOnNewMachine();
   await machine.run("sh", "-c", 'cd "$0" && npm install', clone);
   expect(await machine.run("npm", ...npm, "start", "--", "run", "echo hello")).toBe("hello\n");
   expect(await machine.run("npm", ...npm, "test", "--", "test/workspace/lock")).toContain("1 passed");
+
+  await machine.run("sh", "-c", 'cd "$0" && npm install', clone);
+  expect(await machine.run("node", join(clone, "bin/ptykeep.js"), "run", "echo hello")).toBe("hello\n");
+  expect(await machine.run("git", "-C", clone, "status", "--short")).toBe("");
 });
