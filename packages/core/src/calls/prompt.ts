@@ -137,12 +137,6 @@ export async function clearLine(call: Call, level: Level): Promise<void> {
     );
   }
   if (level.typedFrom !== undefined) recorder.hidden.hide(level.typedFrom, recorder.end);
-  Object.assign(level, {
-    status,
-    typedFrom: undefined,
-    mayHoldInput: false,
-    continuing: false,
-    enterPending: false,
-  });
+  level.lineCleared(status);
   tracker.endHandshake();
 }

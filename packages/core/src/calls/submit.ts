@@ -41,7 +41,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   const line = ` ${dialect.wrapper({ ...start, level: level.number, names: state?.names, delivery })}\n`;
 
   const handshake = tracker.startHandshake(line, { command, display });
-  Object.assign(level, { phase: "submitting", wasTypedAt: false, typedAhead: false, ignoredWrapper: false });
+  level.wrapperTyped();
   input.beginRun();
   input.writeOwn(line);
   const answered = (): boolean => tracker.handshake !== handshake;
@@ -55,7 +55,7 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
     // Empties the tty, so that a shell that was only stuck does not run the line later.
     input.writeOwn("\x03");
     tracker.endHandshake();
-    Object.assign(level, { phase: "unhooked", ignoredWrapper: true });
+    level.wrapperUnanswered();
     pulse.fire("state");
     throw unhooked(await call.parts.observer.look());
   }

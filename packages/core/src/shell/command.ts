@@ -1,12 +1,12 @@
 import type { SignalName } from "../host/host.js";
 import type { Recorder } from "../record/recorder.js";
 import type { CommandRecord, Exit, ProcessSummary } from "../session/results.js";
-import { type Ending, explainExit } from "./exit.js";
+import { type Ending, explainExit, type Stop } from "./exit.js";
 
 /** `program` is a terminal's own program, where that is no shell of ours. It is listed only as a `job`. */
 export type Origin = "run" | "typed" | "job" | "program";
 
-export type StopReason = "timed_out" | "cancelled";
+export type StopReason = Stop["reason"];
 
 export interface StopOutcome {
   stopped: boolean;
@@ -26,7 +26,7 @@ export class Command {
   readonly origin: Origin;
   /** Signals that a caller sent or typed while it ran: the evidence for `signaled`. */
   readonly signalsSent = new Set<SignalName>();
-  stop: { reason: StopReason; signal: SignalName } | undefined;
+  stop: Stop | undefined;
   stopping: Promise<StopOutcome> | undefined;
   /** The last stop did not end all of it. */
   stopFailed = false;
@@ -104,7 +104,7 @@ export class Command {
 
   /** Runs one stop at a time, and keeps the command from counting as over until that is done. */
   stopBy(
-    stop: { reason: StopReason; signal: SignalName },
+    stop: Stop,
     steps: () => Promise<StopOutcome>,
   ): Promise<StopOutcome> {
     if (this.stopping) return this.stopping;

@@ -8,8 +8,14 @@ export interface Ending extends TerminalExit {
   abandoned?: boolean;
 }
 
+/** Why ptykeep stops a command, and the first signal that it sends. */
+export interface Stop {
+  reason: "timed_out" | "cancelled";
+  signal: SignalName;
+}
+
 export interface ExitEvidence {
-  stop: { reason: "timed_out" | "cancelled"; signal: SignalName } | undefined;
+  stop: Stop | undefined;
   signalsSent: ReadonlySet<SignalName>;
   /** The end of the command's output. */
   lastWords(): string;
@@ -39,7 +45,7 @@ const SHELLS_WORD: Partial<Record<SignalName, RegExp>> = {
 
 export function explainExit(ending: Ending, evidence: ExitEvidence): Exit {
   if (ending.lost !== undefined) return { exitReason: "lost" };
-  const exitCode = ending.signal ? codeOf(ending.signal) : normalise(ending.code);
+  const exitCode = ending.signal ? codeOf(ending.signal) : ending.code && usualStatus(ending.code);
   if (evidence.stop) {
     const { reason } = evidence.stop;
     const signal = ending.signal === "SIGKILL" ? ending.signal : evidence.stop.signal;
@@ -62,8 +68,8 @@ function codeOf(signal: SignalName): number {
 }
 
 /** ksh adds 256 to a signal's number, where other shells add 128. Our hooks for fish do as ksh does. */
-function normalise(code: number | undefined): number | undefined {
-  return code !== undefined && code > 256 ? code - 128 : code;
+export function usualStatus(code: number): number {
+  return code > 256 ? code - 128 : code;
 }
 
 /** A status above 128 alone proves nothing, since `exit 143` gives the same. */

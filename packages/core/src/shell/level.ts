@@ -86,6 +86,45 @@ export class Level {
     return this.#firstReport && this.#parse(this.#firstReport);
   }
 
+  /** A command line is over, and the prompt is on its way. */
+  lineEnded(): void {
+    this.phase = "prompting";
+    this.continuing = false;
+    this.typedText = "";
+    this.typedKeys = "";
+    this.enterPending = false;
+  }
+
+  /** The prompt for a further line of a typed command ends at this offset. */
+  lineContinues(promptEnd: number): void {
+    this.phase = "prompt";
+    this.continuing = true;
+    this.enterPending = false;
+    this.promptEnd = promptEnd;
+    this.prompts++;
+  }
+
+  /** Nothing sits at the prompt any more. `status` is the `$?` from before the Ctrl-C that did it. */
+  lineCleared(status: number): void {
+    this.status = status;
+    this.typedFrom = undefined;
+    this.mayHoldInput = false;
+    this.continuing = false;
+    this.enterPending = false;
+  }
+
+  wrapperTyped(): void {
+    this.phase = "submitting";
+    this.wasTypedAt = false;
+    this.typedAhead = false;
+    this.ignoredWrapper = false;
+  }
+
+  wrapperUnanswered(): void {
+    this.phase = "unhooked";
+    this.ignoredWrapper = true;
+  }
+
   addStatePiece(piece: Buffer, { first }: { first: boolean }): void {
     if (first) this.#pieces = [];
     this.#pieces.push(Buffer.from(piece));

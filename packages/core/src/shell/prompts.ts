@@ -20,13 +20,7 @@ export class Prompts {
 
   lineOver(level: Level): void {
     this.#hideTyping(level);
-    Object.assign(level, {
-      phase: "prompting",
-      continuing: false,
-      typedText: "",
-      typedKeys: "",
-      enterPending: false,
-    });
+    level.lineEnded();
     // Prompt hooks print too. Their text is hidden, unless that could hide a background program's.
     if (!level.hasBackground) this.start();
   }
@@ -53,13 +47,7 @@ export class Prompts {
       level.typedText += `${this.#takeLine(level).split("\n")[0]}\n`;
     else return;
     this.#hideTyping(level);
-    Object.assign(level, {
-      phase: "prompt",
-      continuing: true,
-      enterPending: false,
-      promptEnd: this.#recorder.end,
-    });
-    level.prompts++;
+    level.lineContinues(this.#recorder.end);
   }
 
   /** What a shell draws on its prompt's line after the mark. */

@@ -4,10 +4,13 @@ import { type Mark, MarkParser, markText } from "../marks/parser.js";
 import type { Recorder } from "../record/recorder.js";
 import type { Command } from "./command.js";
 import type { Commands } from "./commands.js";
-import type { Ending } from "./exit.js";
+import { type Ending, usualStatus } from "./exit.js";
 import { Handshake } from "./handshake.js";
 import type { Level } from "./level.js";
 import { Prompts } from "./prompts.js";
+
+/** A guess from a command's text. A false alarm only lets the output of prompt hooks show. */
+const STARTS_BACKGROUND = /(?<![&|<>])&(?![&>])|\b(bg|coproc|setsid)\b/;
 
 export interface TrackerOptions {
   recorder: Recorder;
@@ -191,7 +194,7 @@ export class Tracker {
     command.begin(text);
     level.command = command;
     level.phase = "running";
-    level.hasBackground ||= /(?<![&|<>])&(?![&>])|\b(bg|coproc|setsid)\b/.test(command.record.text);
+    level.hasBackground ||= STARTS_BACKGROUND.test(command.record.text);
     this.#options.commands.latest = command;
   }
 
@@ -205,7 +208,7 @@ export class Tracker {
       this.#leaveInner(level, ending);
       this.#options.onAdoptedShellEnded();
     }
-    level.status = ending.code > 256 && level.shell.kind !== "ksh" ? ending.code - 128 : ending.code;
+    level.status = level.shell.kind === "ksh" ? ending.code : usualStatus(ending.code);
     level.cwd = text.slice(split + 1) || level.cwd;
     const { command } = level;
     level.command = undefined;

@@ -136,14 +136,12 @@ export class Link {
   #attach(terminal: Terminal, plan: LaunchPlan, tracker: Tracker): void {
     const { recorder, pulse, jobCommand } = this.#options;
     void this.shell?.folder.remove();
-    Object.assign(this, {
-      terminal,
-      tracker,
-      shell: plan.shell,
-      startCwd: plan.cwd,
-      state: "open",
-      exit: undefined,
-    });
+    this.terminal = terminal;
+    this.tracker = tracker;
+    this.shell = plan.shell;
+    this.startCwd = plan.cwd;
+    this.state = "open";
+    this.exit = undefined;
     this.pid = terminal.tree?.pid;
     if (terminal.tree) this.trees.push(terminal.tree);
     recorder.recover();
