@@ -1,7 +1,8 @@
+import { shorten, withTail } from "./quoting.js";
 import type { Result } from "./session/results.js";
 
-/** How much of the output's end a message quotes. */
-const QUOTED_LENGTH = 500;
+/** Enough of a command to recognise it in a message. */
+const MAX_NAME_LENGTH = 80;
 
 /** What `check` throws: the command did not end with exit code 0. */
 export class CommandError extends Error {
@@ -48,9 +49,8 @@ export function succeeded({ exitCode, exitReason }: Result): boolean {
 
 export function commandError(command: string, result: Result): CommandError {
   const [Kind, what] = describe(result);
-  const name = command.length > 80 ? `${command.slice(0, 80)}…` : command;
-  const tail = (result.stderr || result.output).trimEnd().slice(-QUOTED_LENGTH);
-  return new Kind(`The command ${JSON.stringify(name)} ${what}.${tail && `\n${tail}`}`, result);
+  const name = JSON.stringify(shorten(command, MAX_NAME_LENGTH));
+  return new Kind(withTail(`The command ${name} ${what}.`, result.stderr || result.output), result);
 }
 
 function describe(result: Result): [typeof CommandError, string] {

@@ -1,9 +1,9 @@
 import {
   type CallOptions,
-  type CloseOptions,
   type CloseResult,
   type Command,
   checkAmounts,
+  type Dependant,
   type EndTreesOptions,
   type Exit,
   endTrees,
@@ -18,7 +18,6 @@ import type { Job, JobOptions, StopJobOptions } from "./api.js";
 import { endNotice, unstoppedNotice } from "./notices.js";
 import { becomesReady, type Signs } from "./readiness.js";
 
-const NOTHING: CloseResult = { killed: [], survivors: [] };
 
 type Swept = CloseResult & { signal: SignalName };
 
@@ -39,7 +38,7 @@ export class RunningJob implements Job {
   ready: boolean | undefined;
   readonly #owner: LiveSession;
   readonly #program: Command;
-  readonly #dependant: { close(options: CloseOptions): Promise<CloseResult> };
+  readonly #dependant: Dependant;
   readonly #graceMs: number | undefined;
   /** Whether it is ready is still open. */
   #starting = false;
@@ -119,7 +118,7 @@ export class RunningJob implements Job {
     ending.then(settle, settle);
     // The deadline ends only the wait. The stop goes on.
     const result = await jobs.waitUntil(() => settled, call);
-    if (!settled) return { ...result, ...NOTHING, outcome: "deadline_exceeded" };
+    if (!settled) return { ...result, killed: [], survivors: [], outcome: "deadline_exceeded" };
     const processes = await ending;
     const stopped = this.#program.over && processes.survivors.length === 0;
     return { ...result, ...processes, outcome: stopped ? "success" : "deadline_exceeded" };

@@ -1,6 +1,7 @@
-import type { Exit } from "@ptykeep/core";
+import { type Exit, shorten } from "@ptykeep/core/internal";
 import type { JobOptions } from "./api.js";
 
+/** Enough of a job's command to recognise it. */
 const MAX_COMMAND_LENGTH = 60;
 
 /** What a session's next result says of a job that has ended. */
@@ -16,9 +17,7 @@ export function unstoppedNotice(options: JobOptions, why: string): string {
 
 function title({ name, command }: JobOptions): string {
   const [line = ""] = command.trim().split("\n", 1);
-  const short =
-    line.length > MAX_COMMAND_LENGTH ? `${Buffer.from(line.slice(0, MAX_COMMAND_LENGTH)).toString()}…` : line;
-  return `Job ${name === undefined ? "" : `${name} `}(${short})`;
+  return `Job ${name === undefined ? "" : `${name} `}(${shorten(line, MAX_COMMAND_LENGTH)})`;
 }
 
 function how({ exitReason, exitCode, signal }: Exit): string {

@@ -1,7 +1,5 @@
 import type { SignalName, TerminalExit } from "../host/host.js";
-
-/** How much of the output's end a message quotes. */
-const QUOTED_LENGTH = 500;
+import { withTail } from "../quoting.js";
 
 export type TurnFailure = "exit" | "timeout" | "limit" | "closed";
 
@@ -17,8 +15,7 @@ export class FramedTurnError extends Error {
 
   constructor(message: string, details: { reason: TurnFailure; output?: string; exit?: TerminalExit }) {
     const { reason, output = "", exit } = details;
-    const tail = output.slice(-QUOTED_LENGTH).trimEnd();
-    super(`${message}${tail && `\n${tail}`}`);
+    super(withTail(message, output));
     this.reason = reason;
     this.output = output;
     this.exitCode = exit?.code;

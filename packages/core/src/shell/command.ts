@@ -1,4 +1,5 @@
 import type { SignalName } from "../host/host.js";
+import { shorten } from "../quoting.js";
 import type { Recorder } from "../record/recorder.js";
 import type { CommandRecord, Exit, ProcessSummary } from "../session/results.js";
 import { type Ending, explainExit, type Stop } from "./exit.js";
@@ -45,7 +46,7 @@ export class Command {
   constructor(recorder: Recorder, { id, text, origin }: { id: number; text: string; origin: Origin }) {
     this.#recorder = recorder;
     this.origin = origin;
-    this.record = { id, text: shorten(text), startedAt: Date.now(), startOffset: recorder.end };
+    this.record = { id, text: shorten(text, MAX_TEXT_LENGTH), startedAt: Date.now(), startOffset: recorder.end };
   }
 
   get listed(): boolean {
@@ -76,7 +77,7 @@ export class Command {
   begin(text = this.record.text): void {
     this.#began = performance.now();
     Object.assign(this.record, {
-      text: shorten(text),
+      text: shorten(text, MAX_TEXT_LENGTH),
       startedAt: Date.now(),
       startOffset: this.#recorder.end,
     });
@@ -130,9 +131,4 @@ export class Command {
   #note(): void {
     if (this.listed) this.#recorder.log.noteCommand(this.record);
   }
-}
-
-function shorten(text: string): string {
-  // Through a buffer, since a slice would keep the whole text in memory.
-  return text.length <= MAX_TEXT_LENGTH ? text : `${Buffer.from(text.slice(0, MAX_TEXT_LENGTH)).toString()}…`;
 }

@@ -1,5 +1,6 @@
 import { MarkKind } from "@ptykeep/shell-detect/internal";
 import { markText } from "../marks/parser.js";
+import { shorten } from "../quoting.js";
 import type { Recorder } from "../record/recorder.js";
 import type { Command } from "./command.js";
 import { EchoWindow } from "./echo-window.js";
@@ -52,10 +53,8 @@ export class Handshake {
     this.begun = true;
     const lines = keepOtherLines ? this.#window.otherLines(this.#typed) : [];
     if (lines.length > 0) this.#recorder.write(Buffer.from(`${lines.join("\r\n")}\r\n`));
-    const display = this.#display;
-    const shown = (
-      display.length > MAX_DISPLAY_LENGTH ? `${display.slice(0, MAX_DISPLAY_LENGTH)}…` : display.trimEnd()
-    )
+    const shown = shorten(this.#display, MAX_DISPLAY_LENGTH)
+      .trimEnd()
       .replace(
         /[\0-\x08\x0b-\x1f\x7f-\x9f]/g,
         (control) => `^${String.fromCharCode((control.charCodeAt(0) & 0x7f) ^ 0x40)}`,
