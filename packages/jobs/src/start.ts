@@ -19,14 +19,9 @@ export async function startJob(session: Session, options: JobOptions): Promise<J
     throw new PtykeepError("invalid_argument", "startJob needs a session. Give it one from openSession.");
   if (typeof options !== "object" || options === null)
     throw new PtykeepError("invalid_argument", "startJob needs options. Give { command }.");
-  const {
-    command,
-    cwd,
-    env,
-    readyPattern,
-    readyPort: port,
-    log,
-  } = options as JobOptions & { log?: OutputLog };
+  const { command, cwd, env, readyPattern, readyPort: port } = options;
+  // Not public: the daemon gives a job a log on disk.
+  const { log } = options as { log?: OutputLog };
   checkAmounts(options, ["timeoutMs", "graceMs"]);
   if (port !== undefined && !(Number.isInteger(port) && port >= 1 && port <= MAX_PORT))
     throw new PtykeepError(

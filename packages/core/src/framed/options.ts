@@ -1,5 +1,5 @@
 import type { Host } from "../host/host.js";
-import { checkAmounts, checkPlace, checkText, invalid } from "../session/checks.js";
+import { checkAmounts, checkArgv, checkHost, checkObject, checkPlace, checkText, invalid } from "../session/checks.js";
 import { Delimiter, type FrameDelimiter } from "./delimiter.js";
 
 export interface FramedSessionOptions {
@@ -39,11 +39,10 @@ const DEFAULT_TIMEOUT_SECONDS = 300;
 const DEFAULT_MAX_FRAME_BYTES = 64 * 1024 * 1024;
 
 export function settingsOf(options: FramedSessionOptions): FramedSettings {
-  if (typeof options !== "object" || options === null)
-    throw invalid("The options are missing. Give at least argv and frameDelimiter.");
+  checkObject("options", options);
   const { argv, toolName, resolvedEnv } = options;
-  if (!Array.isArray(argv) || !argv[0]) throw invalid("argv names no program. Give a list with one first.");
-  for (const [index, arg] of argv.entries()) checkText(`argv[${index}]`, arg);
+  checkArgv(argv);
+  checkHost(options.host);
   if (toolName !== undefined) checkText("toolName", toolName);
   checkPlace({ cwd: resolvedEnv?.cwd });
   checkAmounts(options, ["idleSettleMs"]);
@@ -66,6 +65,7 @@ export function settingsOf(options: FramedSessionOptions): FramedSettings {
 }
 
 function definedVariables(env: Readonly<Record<string, string | undefined>>): Record<string, string> {
+  checkObject("resolvedEnv.env", env);
   const defined: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined) continue;

@@ -1,7 +1,8 @@
 import { PtykeepError } from "../errors.js";
-import type { EnvChanges, Size } from "../host/host.js";
+import type { EnvChanges, Host, Size } from "../host/host.js";
 import type { SessionOptions } from "./options.js";
 
+/** Input is held in memory whole, and several times over once it is encoded. */
 const DEFAULT_MAX_INPUT_BYTES = 4 * 1024 * 1024;
 const MIN_SIDE = 2;
 /** A screen's memory grows with both sides. */
@@ -11,7 +12,7 @@ export function invalid(message: string): PtykeepError {
   return new PtykeepError("invalid_argument", message);
 }
 
-export function checkSize(size: Partial<Size>, maxSide = DEFAULT_MAX_SIDE): void {
+export function checkSides(size: Partial<Size>, maxSide = DEFAULT_MAX_SIDE): void {
   for (const name of ["rows", "cols"] as const) {
     const side = size[name];
     if (side !== undefined && !(Number.isInteger(side) && side >= MIN_SIDE && side <= maxSide))
@@ -37,7 +38,8 @@ export function checkInputSize(name: string, input: string | Uint8Array, options
 }
 
 /** Names reach a shell as code, so they are held to what every shell takes for a name. */
-export function checkEnv(env: EnvChanges = {}): void {
+function checkEnv(env: EnvChanges = {}): void {
+  checkObject("env", env);
   for (const [name, value] of Object.entries(env)) {
     if (!/^[A-Za-z_]\w*$/.test(name))
       throw invalid(
@@ -53,6 +55,27 @@ export function checkPlace({ cwd, env }: { cwd?: string; env?: EnvChanges }): vo
   checkEnv(env);
 }
 
+export function checkObject(name: string, value: unknown): void {
+  if (typeof value !== "object" || value === null || Array.isArray(value))
+    throw invalid(`${name} must be an object, and is ${kindOf(value)}.`);
+}
+
+function kindOf(value: unknown): string {
+  if (value === null) return "null";
+  return Array.isArray(value) ? "a list" : typeof value;
+}
+
+export function checkArgv(argv: unknown): asserts argv is readonly [string, ...string[]] {
+  if (!Array.isArray(argv) || !argv[0]) throw invalid("argv names no program. Give a list with one first.");
+  for (const [index, arg] of argv.entries()) checkText(`argv[${index}]`, arg);
+}
+
+/** The operations take a host's name, so a name is an easy slip here. */
+export function checkHost(host: Host | undefined): void {
+  if (host !== undefined && typeof host?.openTerminal !== "function")
+    throw invalid("host is no Host. Give sshHost({ host: NAME }) from ptykeep/ssh, or leave it out.");
+}
+
 /** Times and sizes. */
 export function checkAmounts(options: object, names: readonly string[]): void {
   for (const name of names) {
@@ -63,13 +86,16 @@ export function checkAmounts(options: object, names: readonly string[]): void {
 }
 
 export function checkSessionOptions(options: SessionOptions & { maxSide?: number }): void {
-  checkSize(options, options.maxSide);
+  checkSides(options, options.maxSide);
+  checkAmounts(options, ["maxInputBytes"]);
+  checkHost(options.host);
+  if (options.onFailure !== undefined && typeof options.onFailure !== "function")
+    throw invalid(`onFailure must be a function, and is ${typeof options.onFailure}.`);
   checkPlace(options);
   if (options.shell !== undefined) checkText("shell", options.shell);
   if (options.shell === "") throw invalid("shell is empty. Give a name or a path, or leave it out.");
-  if (!options.argv) return;
-  if (!Array.isArray(options.argv) || options.argv.length === 0)
-    throw invalid("argv names no program. Give a list with one first.");
+  if (options.argv === undefined) return;
+  checkArgv(options.argv);
   if (options.shell !== undefined) throw invalid("shell and argv were both given. Give one of them.");
   if (options.restricted)
     throw invalid("restricted applies to bash, and argv starts another program. Give one of them.");

@@ -17,7 +17,7 @@ import { readOutput } from "../log/read-output.js";
 import { compilePattern, type Pattern } from "../patterns/pattern.js";
 import type { Command } from "../shell/command.js";
 import type { Session } from "./api.js";
-import { checkAmounts, checkSessionOptions, checkSize } from "./checks.js";
+import { checkAmounts, checkObject, checkSessionOptions, checkSides } from "./checks.js";
 import type { CallOptions, SessionOptions } from "./options.js";
 import { assemble, type Dependant, type Parts, type StartOptions } from "./parts/index.js";
 import { statusOf } from "./parts/sight.js";
@@ -88,6 +88,8 @@ export async function openSession(options: SessionOptions = {}): Promise<Session
 }
 
 export function startSession(options: StartOptions): LiveSession {
+  checkObject("options", options);
+  // A job's options are made from a live shell, whose variables may have any name.
   checkSessionOptions(options.jobCommand === undefined ? options : {});
   const promptPattern =
     options.shellPromptRegex === undefined ? undefined : compilePattern(options.shellPromptRegex);
@@ -159,7 +161,7 @@ function facade(parts: Parts): LiveSession {
       observer.promptPattern = source === undefined ? undefined : compilePattern(source);
     },
     resize: ({ rows, cols }) => {
-      checkSize({ rows: rows ?? Number.NaN, cols: cols ?? Number.NaN }, parts.options.maxSide);
+      checkSides({ rows: rows ?? Number.NaN, cols: cols ?? Number.NaN }, parts.options.maxSide);
       recorder.resize({ rows, cols });
       link.terminal?.resize({ rows, cols });
       pulse.fire("resize");
