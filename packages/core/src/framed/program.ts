@@ -1,12 +1,14 @@
 import { DEFAULT_SIZE } from "../constants.js";
 import { PtykeepError } from "../errors.js";
 import type { Foreground, Host, Login, Terminal, TerminalExit } from "../host/host.js";
+import type { LongLines } from "../host/long-lines.js";
 import { endTrees } from "../processes/end-trees.js";
 import { Screen } from "../screen/screen.js";
+import { longLinesFor } from "../session/parts/input.js";
 import type { Pulse } from "../session/parts/pulse.js";
 import type { CloseResult } from "../session/results.js";
 import { planEnv } from "../shell/environment.js";
-import { absolute } from "../shell/launch.js";
+import { startFolder } from "../shell/launch.js";
 import { TextRenderer } from "../text/renderer.js";
 import type { FramedSettings } from "./options.js";
 
@@ -27,6 +29,7 @@ export class Program {
   activeAt = performance.now();
   readonly #host: Host;
   readonly #terminal: Terminal;
+  readonly #longLines: LongLines | undefined;
   /** Answers the program's terminal queries, and knows its modes. */
   readonly #screen: Screen;
   #renderer: TextRenderer | undefined = new TextRenderer(DEFAULT_SIZE);
@@ -46,8 +49,7 @@ export class Program {
     const { PATH } = facts.env;
     const env = { ...(PATH && { PATH }), ...settings.env, TERM: "xterm-256color" };
     const { changes } = await planEnv(host, facts, { env, inheritEnv });
-    const isHere = host.name === undefined && !settings.cwd?.startsWith("/");
-    const cwd = absolute(settings.cwd ?? ".", isHere ? process.cwd() : facts.home, facts);
+    const cwd = startFolder(settings.cwd, host, facts);
     const spec = { argv: settings.argv, cwd, env: changes, inheritEnv, echo: false, ...DEFAULT_SIZE };
     return new Program(parts, await host.openTerminal(spec, login));
   }
@@ -55,6 +57,7 @@ export class Program {
   private constructor({ host, pulse }: ProgramParts, terminal: Terminal) {
     this.#host = host;
     this.#terminal = terminal;
+    this.#longLines = longLinesFor(host);
     this.#screen = new Screen({ ...DEFAULT_SIZE, onAnswer: (answer) => terminal.write(answer) });
     terminal.listen({
       data: (chunk) => {
@@ -102,8 +105,9 @@ export class Program {
     this.bytes = 0;
   }
 
-  type(text: string): void {
-    this.#terminal.write(Buffer.from(text));
+  type(text: string, { canonical = false } = {}): void {
+    const bytes = Buffer.from(text);
+    this.#terminal.write(this.#longLines?.split(bytes, { canonical }) ?? bytes);
     this.activeAt = performance.now();
   }
 

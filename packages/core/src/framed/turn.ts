@@ -76,7 +76,7 @@ export class Turn {
     this.#edited = program.takesPastes;
     if (foreground?.canonical) {
       this.#echoed = foreground.echo === true;
-      program.type(`${line}\r`);
+      program.type(`${line}\r`, { canonical: true });
       return foreground;
     }
     let atEnter = foreground;

@@ -100,13 +100,20 @@ async function firstShell(host: Host, programs: string[], path: string): Promise
 }
 
 async function chooseCwd({ host, facts, options, inheritance }: LaunchRequest): Promise<string> {
-  const base = host.name === undefined && !options.cwd?.startsWith("/") ? process.cwd() : facts.home;
-  const cwd = absolute(options.cwd ?? ".", base, facts);
+  const cwd = startFolder(options.cwd, host, facts);
   if (!inheritance) return cwd;
   // The last cwd may have been deleted since, and a new shell somewhere near is better than none.
   const firstThatExists =
     'for folder; do if cd "$folder" 2>/dev/null; then printf %s "$folder"; break; fi; done';
   return (await host.exec(firstThatExists, { args: [inheritance.cwd, cwd, facts.home] })).stdout || "/";
+}
+
+/** A relative `cwd` starts from this process's on this machine, and from the home folder on another. */
+export function startFolder(cwd: string | undefined, host: Host, facts: HostFacts): string {
+  const path = cwd ?? ".";
+  // `process.cwd()` throws once that folder has been deleted, so it is asked only when needed.
+  const isFromHere = host.name === undefined && !/^(\/|~(\/|$))/.test(path);
+  return absolute(path, isFromHere ? process.cwd() : facts.home, facts);
 }
 
 export function absolute(path: string, base: string, { home }: Pick<HostFacts, "home">): string {

@@ -111,6 +111,11 @@ onEachHost(({ open }) => {
     expect(await session.sendTurn("echo 1\nsleep 0.2\necho 2")).toBe("1\n2\n");
   });
 
+  test("a line longer than a tty holds arrives whole", async () => {
+    const session = evaluator({ host: (await open()).host });
+    expect(await session.sendTurn(`printf ${"é".repeat(20_000)}`)).toBe("é".repeat(20_000));
+  });
+
   test("close ends the whole tree, and rejects open and later turns", async () => {
     const session = evaluator({ host: (await open()).host });
     const pids = await session.sendTurn("sleep 601 & echo $!; (setsid sleep 602 & echo $!); echo $$");
@@ -147,10 +152,8 @@ test("a delimiter inside a frame stays there", async () => {
   expect(await evaluator().sendTurn("echo '<END> a'; sleep 0.3; echo b")).toBe("<END> a\nb\n");
 });
 
-test("a long line and a long frame are whole", async () => {
-  const session = evaluator();
-  expect(await session.sendTurn(`printf ${"é".repeat(20_000)}`)).toBe("é".repeat(20_000));
-  expect((await session.sendTurn("seq 200000")).split("\n")).toHaveLength(200_001);
+test("a long frame is whole", async () => {
+  expect((await evaluator().sendTurn("seq 200000")).split("\n")).toHaveLength(200_001);
 });
 
 test("answers the program's terminal queries", async () => {

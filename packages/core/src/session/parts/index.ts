@@ -68,7 +68,7 @@ export function assemble(options: StartOptions): Parts {
       if (origin === "run") link.terminal?.discardQueued();
     },
   });
-  const input: Input = new Input({ link, recorder, pulse });
+  const input: Input = new Input({ host, link, recorder, pulse });
   const observer: Observer = new Observer({ host, link, recorder, input, pulse });
   const answers: Answers = new Answers({ link, input, observer });
   const flow = new Flow(link, recorder.log, pulse);

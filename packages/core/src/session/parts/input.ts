@@ -1,5 +1,5 @@
 import { UNTYPED_FILE } from "@ptykeep/shell-detect/internal";
-import type { PrivateFolder, SignalName } from "../../host/host.js";
+import type { Host, PrivateFolder, SignalName } from "../../host/host.js";
 import { LongLines } from "../../host/long-lines.js";
 import type { Recorder } from "../../record/recorder.js";
 import type { Link } from "./link.js";
@@ -27,6 +27,11 @@ interface InputDetails {
   own?: boolean;
 }
 
+/** A local terminal reads its own mode at each write, and splits long lines itself. A remote one cannot. */
+export function longLinesFor(host: Host): LongLines | undefined {
+  return host.name === undefined ? undefined : new LongLines();
+}
+
 /** The one way in to the terminal, for callers, people and the screen's answers to queries. */
 export class Input {
   /** Counts writes. */
@@ -36,12 +41,13 @@ export class Input {
   readonly #link: Link;
   readonly #recorder: Recorder;
   readonly #pulse: Pulse;
-  readonly #longLines = new LongLines();
+  readonly #longLines: LongLines | undefined;
   #postponed: Buffer[] = [];
   /** The folder whose file says that nothing has been typed. */
   #untypedIn: PrivateFolder | undefined;
 
-  constructor({ link, recorder, pulse }: { link: Link; recorder: Recorder; pulse: Pulse }) {
+  constructor({ host, link, recorder, pulse }: { host: Host; link: Link; recorder: Recorder; pulse: Pulse }) {
+    this.#longLines = longLinesFor(host);
     this.#link = link;
     this.#recorder = recorder;
     this.#pulse = pulse;
@@ -63,7 +69,7 @@ export class Input {
     } else {
       for (const [key, signal] of SIGNAL_KEYS)
         if (bytes.includes(key)) tracker.running?.signalsSent.add(signal);
-      this.#deliver(this.#longLines.split(bytes, { canonical }));
+      this.#deliver(this.#longLines?.split(bytes, { canonical }) ?? bytes);
     }
     this.#pulse.fire("input");
   }
