@@ -1,5 +1,10 @@
-import { CommandFailedError, openSession } from "@ptykeep/core";
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { CommandFailedError, openSession, PtyFramedInteractiveSession } from "@ptykeep/core";
+import { SshPool, sshHost } from "@ptykeep/ssh";
+import { expect, onTestFinished, test } from "vitest";
+import { scratchDir } from "../support/scratch.js";
 import { openLocal } from "../support/sessions.js";
 
 test.for([
@@ -26,4 +31,26 @@ test("a command's error quotes no half of a character", async () => {
   expect(error.message).toBe(
     `The command "echo ${"😀".repeat(37)}\ufffd…" exited with code 1.\n\ufffd${"😀".repeat(249)}x`,
   );
+});
+
+test("a login that hangs counts against a framed turn's time", async () => {
+  const silent = createServer((socket) => socket.on("error", () => {}).resume());
+  await once(silent.listen(0, "127.0.0.1"), "listening");
+  const pool = new SshPool();
+  onTestFinished(async () => {
+    await pool.close();
+    silent.close();
+  });
+  const home = scratchDir({ config: "" });
+  const host = sshHost({
+    host: `nobody@127.0.0.1:${silent.address().port}`,
+    sshConfig: join(home, "config"),
+    env: { HOME: home },
+    pool,
+  });
+  const session = new PtyFramedInteractiveSession({ host, argv: ["cat"], frameDelimiter: "\n", timeoutSeconds: 0.2 });
+  await expect(session.sendTurn("")).rejects.toMatchObject({
+    reason: "timeout",
+    message: expect.stringContaining("did not start within 0.2 s"),
+  });
 });

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { MAX_TIMER_MS } from "../constants.js";
 import type { Host } from "../host/host.js";
 import { localHost } from "../host/local/local-host.js";
 import { checkInputSize, checkText } from "../session/checks.js";
@@ -7,7 +8,7 @@ import { Turns } from "../session/parts/turns.js";
 import type { CloseResult } from "../session/results.js";
 import { FramedTurnError, type TurnFailure } from "./errors.js";
 import { type FramedSessionOptions, type FramedSettings, settingsOf } from "./options.js";
-import { Program } from "./program.js";
+import { Program, type ProgramParts } from "./program.js";
 import { Turn } from "./turn.js";
 
 /** The program has been started anew, so whatever earlier turns had built up in it is gone. */
@@ -90,7 +91,7 @@ export class PtyFramedInteractiveSession
     if (this.#program?.exit) await this.#endProgram("exit");
     const limit = { signal, deadline: performance.now() + this.#settings.timeoutSeconds * 1000 };
     const isNew = !this.#program;
-    this.#program ??= await Program.start(parts, signal);
+    this.#program ??= await this.#start(parts, signal);
     const program = this.#program;
     try {
       const turn = new Turn({ ...parts, program, limit });
@@ -105,6 +106,25 @@ export class PtyFramedInteractiveSession
         error instanceof FramedTurnError && error.reason !== "closed" ? error.reason : "abort",
       );
       throw error;
+    }
+  }
+
+  /** A login that hangs counts against the turn's time. */
+  async #start(parts: ProgramParts, turnSignal: AbortSignal): Promise<Program> {
+    const { name, timeoutSeconds } = this.#settings;
+    const message = `${name} did not start within ${timeoutSeconds} s. Check its host, or raise timeoutSeconds.`;
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(new FramedTurnError(message, { reason: "timeout" })),
+      Math.min(timeoutSeconds * 1000, MAX_TIMER_MS),
+    );
+    const signal = AbortSignal.any([turnSignal, late.signal]);
+    try {
+      return await Program.start(parts, signal);
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      clearTimeout(timer);
     }
   }
 

@@ -234,6 +234,7 @@ test.for([
   [{ frameDelimiter: /x*/ }, "frameDelimiter"],
   [{ frameDelimiter: { pattern: "(" } }, "frameDelimiter"],
   [{ frameDelimiter: { pattern: "x", flags: "q" } }, "frameDelimiter"],
+  [{ host: "myhost" }, "host"],
   [{ idleSettleMs: -1 }, "idleSettleMs"],
   [{ timeoutSeconds: 0 }, "timeoutSeconds"],
   [{ timeoutSeconds: Number.NaN }, "timeoutSeconds"],
