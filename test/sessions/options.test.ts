@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { CommandFailedError, openSession, PtyFramedInteractiveSession } from "@ptykeep/core";
+import { startJob } from "@ptykeep/jobs";
 import { SshPool, sshHost } from "@ptykeep/ssh";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchDir } from "../support/scratch.js";
@@ -53,4 +54,11 @@ test("a login that hangs counts against a framed turn's time", async () => {
     reason: "timeout",
     message: expect.stringContaining("did not start within 0.2 s"),
   });
+});
+
+test("a job in bash gets the user's functions, and none of the hooks", async () => {
+  const session = await openLocal({ shell: "bash" });
+  await session.run("mine() { :; }");
+  const job = await startJob(session, { command: "compgen -A function mine; compgen -A function __pk_" });
+  expect((await job.wait()).output).toBe("mine\n");
 });

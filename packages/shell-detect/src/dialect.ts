@@ -21,9 +21,7 @@ export interface Dialect {
   /** What the shell itself prints as it exits. */
   readonly farewell?: string;
 
-  /**
-   * How to start the shell with its hooks. The caller exports `__pk_dir`, the folder of the files.
-   */
+  /** How to start the shell with its hooks. The caller exports `__pk_dir`, the folder of the files. */
   launch(spec: LaunchSpec): Launch;
   /** How to put the hooks into a shell that already runs: type `line`, then at its R mark `lines`. */
   adoption(identity: MarkIdentity): { line: string; lines: string[] };

@@ -41,6 +41,11 @@ export interface MarkIdentity {
   level: number;
 }
 
+/** A format for `printf` that writes the mark `receiving`, in a shell that has no hooks yet. */
+export function receivingFormat(identity: MarkIdentity): string {
+  return `\\033]${markOpening(identity)};${MarkKind.receiving};${identity.nonce}\\007`;
+}
+
 export function markOpening({ nonce, level }: MarkIdentity): string {
   return `${MARK_CODE};${nonce};${level}`;
 }

@@ -1,4 +1,4 @@
-/** Reading and writing the quoting that Bourne-style shells share. */
+// Reading and writing the quoting that Bourne-style shells share.
 
 export function quote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;

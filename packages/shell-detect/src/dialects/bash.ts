@@ -16,7 +16,13 @@ const REST = '\\builtin eval -- "$__pk_c"&&{ :;} 2>&-;{ __pk_e&&:;} 2>&-';
 const REST_ALIAS = "__pk_r";
 /** After an eval that ended inside a quote, bash takes the next line's first word for no alias. */
 const WHOLE_BY_ALIAS = ":;__pk_q";
-const HOOKS = `__pk_wrapper=${quote(REST)}\n${receive}${hooks}`;
+/** Listed from the scripts, since asking the shell would cost each state report a fork. */
+const OWN_FUNCTIONS = `${receive}${hooks}${rc}`.match(/^__pk_\w+(?=\(\))/gm) ?? [];
+const HOOKS = [
+  `__pk_wrapper=${quote(REST)}`,
+  `__pk_forget_own() { \\builtin unset -f __pk_forget_own ${OWN_FUNCTIONS.join(" ")}; }`,
+  receive + hooks,
+].join("\n");
 
 export const bash: DialectFactory = ({ version = "" }) => {
   const [major = 0, minor = 0] = version.split(".").map(Number);

@@ -1,3 +1,4 @@
+// What bash, zsh and the POSIX fallback share.
 import {
   type CommandSetting,
   type CommandStart,
@@ -6,14 +7,12 @@ import {
   type LaunchSpec,
   type WrapperSpec,
 } from "../dialect.js";
-import { type MarkIdentity, MarkKind, markOpening } from "../marks.js";
+import { type MarkIdentity, MarkKind, markOpening, receivingFormat } from "../marks.js";
 import drain from "../scripts/drain.sh" with { type: "text" };
 import { compact, quote, splitStatements, toBytes, toLines, UNSAFE_TO_TYPE, unquote } from "../words.js";
 
-/** What bash, zsh and the POSIX fallback share. */
-
 /** Past this many characters of variables, a shell reports only its exports, so that commands stay quick. */
-export const MOST_STATE = 256 * 1024;
+const MOST_STATE = 256 * 1024;
 
 export const DRAIN = `__pk_drain_script=${quote(compact(drain))}`;
 
@@ -39,12 +38,12 @@ export function beginCall({ level, delivery, ...start }: WrapperSpec): string {
   return delivery.kind === "inline" ? `${call} '=${delivery.encoded}'` : `${call} ${delivery.count}`;
 }
 
-export function identityScript(identity: MarkIdentity): string {
+function identityScript(identity: MarkIdentity): string {
   return `__pk_open='${markOpening(identity)}' __pk_nonce=${identity.nonce} __pk_most=${MOST_STATE}`;
 }
 
 /** `su -c` and some containers give a shell no controlling terminal. Marks then take another way. */
-export const FIND_TTY = "if (: >>/dev/tty) 2>/dev/null; then __pk_tty=1; else __pk_tty=''; fi";
+const FIND_TTY = "if (: >>/dev/tty) 2>/dev/null; then __pk_tty=1; else __pk_tty=''; fi";
 
 /** Values reach the shell through its environment, so that no file holds them. */
 export function launchEnv({ keep, cwd }: LaunchSpec): Record<string, string> {
@@ -87,11 +86,10 @@ export function adoption(identity: MarkIdentity, hooks: string): { line: string;
     `${beginName(identity.level)}() { __pk_b "$@"; }`,
     "__pk_install",
   ];
-  const ready = `\\033]${markOpening(identity)};${MarkKind.receiving};${identity.nonce}\\007`;
   // Builtins only, since a container may hold little else. The `x` keeps the spaces at a line's ends.
   const receive = `while IFS= read -r l && [ "$l" != . ]; do printf %s "\${l#x}"; done`;
   return {
-    line: `printf '${ready}'; eval "$(printf %b "$(${receive})")"`,
+    line: `printf '${receivingFormat(identity)}'; eval "$(printf %b "$(${receive})")"`,
     lines: [...toLines(encode(script.join("\n"))).map((line) => `x${line}`), "."],
   };
 }

@@ -5,7 +5,7 @@ import {
   type LaunchSpec,
   type ShellState,
 } from "../dialect.js";
-import { type MarkIdentity, MarkKind, markOpening } from "../marks.js";
+import { type MarkIdentity, MarkKind, markOpening, receivingFormat } from "../marks.js";
 import drain from "../scripts/drain.sh" with { type: "text" };
 import hooks from "../scripts/hooks.fish" with { type: "text" };
 import { compact, toBytes, toLines, UNSAFE_TO_TYPE } from "../words.js";
@@ -42,8 +42,7 @@ export const fish: DialectFactory = () => ({
       "__pk_install",
     ];
     const lines = toLines(encode(compact(script.join("\n"))));
-    const ready = `\\033]${markOpening(identity)};${MarkKind.receiving};${identity.nonce}\\007`;
-    const receive = `printf "${ready}" >&0; head -n ${lines.length} | tr -d "\\n"`;
+    const receive = `printf "${receivingFormat(identity)}" >&0; head -n ${lines.length} | tr -d "\\n"`;
     return { line: `/bin/sh -c '${receive}' | string unescape --style=url | source`, lines };
   },
 

@@ -86,8 +86,7 @@ __pk_drain() {
 # A NUL ends the text, since emptying the file first makes ext4 wait for the disk.
 __pk_save_functions() {
   [[ $__pk_dir && $- != *r* ]] || \builtin return 0
-  \builtin unset -f __pk_{mark,arm_alias,return,b,e,finish,drain,save_functions,report,abandon,on_stop,on_exit,on_error} \
-    __pk_{keep_status,prompt,arm,arm_error,install,receive}
+  __pk_forget_own
   {
     \builtin shopt -p extglob globstar nullglob dotglob
     \builtin declare -f
