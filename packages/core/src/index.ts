@@ -16,9 +16,61 @@ export {
   type RestartEvent,
 } from "./framed/framed-session.js";
 export type { FramedSessionOptions } from "./framed/options.js";
-export type * from "./host/host.js";
+export type {
+  EnvChanges,
+  ExecOptions,
+  ExecResult,
+  FolderFiles,
+  Foreground,
+  Host,
+  HostFacts,
+  Login,
+  PrivateFolder,
+  ProcessInfo,
+  ProcessTree,
+  Question,
+  SignalName,
+  SignalTarget,
+  Size,
+  Terminal,
+  TerminalExit,
+  TerminalListener,
+  TerminalSpec,
+} from "./host/host.js";
 export { type LocalHostOptions, localHost } from "./host/local/local-host.js";
 export type { Session, SessionInfo } from "./session/api.js";
-export type * from "./session/options.js";
-export type * from "./session/results.js";
+export type {
+  CallOptions,
+  CloseOptions,
+  ContextChanges,
+  FailureHandler,
+  MatchOptions,
+  ReadOutputOptions,
+  ReaderOptions,
+  RunOptions,
+  SendOptions,
+  SessionOptions,
+  StopOptions,
+  StreamOptions,
+} from "./session/options.js";
+export type {
+  Capabilities,
+  CloseResult,
+  CommandRecord,
+  Context,
+  Exit,
+  ExitReason,
+  MatchResult,
+  Outcome,
+  OutputPage,
+  ProcessSummary,
+  Progress,
+  PromptResult,
+  Result,
+  ScreenResult,
+  ScreenSnapshot,
+  ScrollbackResult,
+  Status,
+  TerminalState,
+} from "./session/results.js";
 export { openSession } from "./session/session.js";

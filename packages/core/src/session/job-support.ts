@@ -1,0 +1,47 @@
+import { Call } from "../calls/call.js";
+import { conclude, questionOf } from "../calls/conclude.js";
+import { type JobPlan, type JobRequest, planJob } from "../calls/job-terminal.js";
+import { findInOutput } from "../calls/match.js";
+import type { Pattern } from "../patterns/pattern.js";
+import type { Command } from "../shell/command.js";
+import type { CallOptions } from "./options.js";
+import type { Dependant, Parts } from "./parts/index.js";
+import type { Result } from "./results.js";
+
+/** What `@ptykeep/jobs` needs of a session, and of a job's own terminal. */
+export interface JobSupport {
+  plan(request: JobRequest): Promise<JobPlan>;
+  /** Closing the session closes these too. */
+  readonly dependants: Set<Dependant>;
+  /** Resolves to the terminal's own program, as soon as it runs. */
+  program(): Promise<Command>;
+  /** Waits for a condition that changes with the session's events, and gives a result about that program. */
+  waitUntil(condition: (status: { asks: boolean }) => boolean, options: CallOptions): Promise<Result>;
+  /** Searches all of its output as it comes, and consumes nothing. False if it ends with no match. */
+  findInOutput(pattern: Pattern): Promise<boolean>;
+  /** Has those conditions tried again. */
+  wake(): void;
+}
+
+export function jobSupport(parts: Parts): JobSupport {
+  const { link, pulse, observer, dependants } = parts;
+  return {
+    dependants,
+    plan: (request) => planJob(parts, request),
+    program: async () => {
+      await link.opening;
+      if (link.failure) throw link.failure;
+      return link.tracker.program as Command;
+    },
+    waitUntil: async (condition, options) => {
+      const call = new Call(parts, options);
+      const told = call.reader.toldWait?.question;
+      const asks = (): boolean =>
+        observer.seen?.waiting === true && questionOf(parts, observer.seen) !== told;
+      const done = await call.until(() => condition({ asks: asks() }));
+      return conclude(call, { command: link.tracker.program, expired: !done });
+    },
+    findInOutput: (pattern) => findInOutput(parts, pattern),
+    wake: () => pulse.fire("sight"),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Host, ProcessTree } from "../host/host.js";
+import type { OutputLog } from "../log/output-log.js";
+import type { Session } from "./api.js";
+import type { JobSupport } from "./job-support.js";
+import type { CallOptions } from "./options.js";
+import type { Result, Status } from "./results.js";
+
+export type LiveEvent = "output" | "state" | "resize" | "ended";
+
+/** A session as ptykeep's own packages see it. */
+export interface LiveSession extends Session {
+  readonly log: OutputLog;
+  readonly host: Host;
+  /** What it has started, to store for a sweep after a crash. */
+  readonly trees: readonly ProcessTree[];
+  /** Resolves when it is ready or asks something. If this rejects, the session has ended. */
+  opened(options?: CallOptions): Promise<Result>;
+  unreadBytes(reader: string): number;
+  /** Where in the log that output is. */
+  unreadRanges(reader: string): { from: number; to: number }[];
+  takeNotices(reader: string): string[];
+  notify(sentence: string): void;
+  setPromptRegex(source: string | undefined): void;
+  /** Unread output with its prompts and escapes. Waits for a first byte. */
+  readRaw(options: CallOptions): Promise<Result>;
+  /** At its prompt, with no other process. */
+  isIdle(): Promise<boolean>;
+  /** Removes an ended shell's temporary files. Unlike `close`, it leaves what the shell started running. */
+  removeFiles(): Promise<void>;
+  /** The present screen as escape sequences, and the offset in the log that it stands for. */
+  paint(): { data: string; offset: number };
+  /** A person's keys. */
+  type(data: Uint8Array): void;
+  /** Events carry nothing: read the log from an offset of your own. */
+  subscribe(listener: (event: LiveEvent) => void): () => void;
+  watchStatus(listener: (status: Status) => void): () => void;
+  readonly jobs: JobSupport;
+}
