@@ -13,7 +13,7 @@ const RECONNECT_PATIENCE_MS = 5000;
 
 export async function close(parts: Parts, options: CloseOptions): Promise<CloseResult> {
   const { link, dependants, recorder } = parts;
-  link.terminated = true;
+  link.terminate();
   link.cancelLogin();
   await link.opening;
   const results = await Promise.all([

@@ -45,19 +45,32 @@ export class Link {
   exit: Exit | undefined;
   /** Why the last attempt to open a terminal failed. */
   failure: Error | undefined;
-  terminated = false;
-  /** Between one shell's end and the next one's start. */
-  restarting = false;
   pid: number | undefined;
   /** Settles, and never rejects, when the attempt in hand is over. */
   opening: Promise<void> = Promise.resolve();
   readonly #options: LinkOptions;
   #inherited: Inheritance["env"] = {};
+  #terminated = false;
+  #restarting = false;
 
   constructor(options: LinkOptions) {
     this.#options = options;
     this.commands = new Commands(options.recorder);
     this.tracker = this.#newTracker();
+  }
+
+  get terminated(): boolean {
+    return this.#terminated;
+  }
+
+  /** Between one shell's end and the next one's start. */
+  get restarting(): boolean {
+    return this.#restarting;
+  }
+
+  /** A call that reconnected during a close or a restart would open a terminal that nobody ends. */
+  get #mayReconnect(): boolean {
+    return !this.#terminated && !this.#restarting;
   }
 
   /** It has ended, and no new terminal is on its way. */
@@ -86,7 +99,7 @@ export class Link {
     this.opening = this.#open(login)
       .catch((error: unknown) => {
         this.failure = (login.signal.aborted ? login.signal.reason : error) as Error;
-        this.state = this.terminated ? "ended" : fallBackTo;
+        this.state = this.#mayReconnect ? fallBackTo : "ended";
       })
       .finally(() => {
         this.login = undefined;
@@ -97,6 +110,11 @@ export class Link {
   /** Lets go of a terminal whose processes have been dealt with. */
   hangUp(): void {
     this.terminal?.close();
+  }
+
+  /** No terminal opens from now on. The present one is the caller's to end. */
+  terminate(): void {
+    this.#terminated = true;
     if (this.state !== "lost") return;
     this.state = "ended";
     this.#announce();
@@ -104,7 +122,8 @@ export class Link {
 
   /** A session that restarts is alive, so listeners hear of both changes. */
   setRestarting(restarting: boolean): void {
-    this.restarting = restarting;
+    this.#restarting = restarting;
+    if (restarting && this.state === "lost") this.state = "ended";
     this.#announce();
   }
 
@@ -182,7 +201,7 @@ export class Link {
     this.exit =
       main?.exit ?? explainExit(exit, { stop: undefined, signalsSent: new Set(), lastWords: () => "" });
     const reconnects =
-      exit.lost !== undefined && this.shell && options.reconnect !== false && !this.terminated;
+      exit.lost !== undefined && this.shell && options.reconnect !== false && this.#mayReconnect;
     this.state = reconnects ? "lost" : "ended";
     if (exit.lost !== undefined) {
       const next = reconnects ? ` The next call reconnects to ${host.name}.` : "";
