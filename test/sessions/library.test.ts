@@ -27,7 +27,9 @@ test.for([
 
 test("a command's error quotes no half of a character", async () => {
   const session = await openLocal({ shell: "bash", rc: false });
-  const error = await session.run(`echo ${"😀".repeat(300)}x; false`, { check: true }).catch((thrown) => thrown);
+  const error = await session
+    .run(`echo ${"😀".repeat(300)}x; false`, { check: true })
+    .catch((thrown) => thrown);
   expect(error).toBeInstanceOf(CommandFailedError);
   expect(error.message).toBe(
     `The command "echo ${"😀".repeat(37)}\ufffd…" exited with code 1.\n\ufffd${"😀".repeat(249)}x`,
@@ -49,7 +51,12 @@ test("a login that hangs counts against a framed turn's time", async () => {
     env: { HOME: home },
     pool,
   });
-  const session = new PtyFramedInteractiveSession({ host, argv: ["cat"], frameDelimiter: "\n", timeoutSeconds: 0.2 });
+  const session = new PtyFramedInteractiveSession({
+    host,
+    argv: ["cat"],
+    frameDelimiter: "\n",
+    timeoutSeconds: 0.2,
+  });
   await expect(session.sendTurn("")).rejects.toMatchObject({
     reason: "timeout",
     message: expect.stringContaining("did not start within 0.2 s"),

@@ -9,19 +9,19 @@ import { startSshd } from "../support/sshd.js";
 import { until } from "../support/until.js";
 
 async function openThroughRelay() {
-    const server = await startSshd();
-    const relay = await startRelay(server.port);
-    const pool = new SshPool();
-    onTestFinished(async () => {
-      await pool.close();
-      await relay.stop();
-      await server.stop();
-    });
-    const env = { HOME: server.folder, PATH: process.env.PATH };
-    const { sshConfig } = server;
-    writeFileSync(server.knownHosts, `[127.0.0.1]:${relay.port} ${server.hostKeys[0]}\n`);
-    const session = await openOn(sshHost({ host: `${server.alias}:${relay.port}`, sshConfig, env, pool }));
-    return { session, relay };
+  const server = await startSshd();
+  const relay = await startRelay(server.port);
+  const pool = new SshPool();
+  onTestFinished(async () => {
+    await pool.close();
+    await relay.stop();
+    await server.stop();
+  });
+  const env = { HOME: server.folder, PATH: process.env.PATH };
+  const { sshConfig } = server;
+  writeFileSync(server.knownHosts, `[127.0.0.1]:${relay.port} ${server.hostKeys[0]}\n`);
+  const session = await openOn(sshHost({ host: `${server.alias}:${relay.port}`, sshConfig, env, pool }));
+  return { session, relay };
 }
 
 test.skipIf(!hasProgram("sshd"))(

@@ -18,7 +18,6 @@ import type { Job, JobOptions, StopJobOptions } from "./api.js";
 import { endNotice, unstoppedNotice } from "./notices.js";
 import { becomesReady, type Signs } from "./readiness.js";
 
-
 type Swept = CloseResult & { signal: SignalName };
 
 export interface JobParts {

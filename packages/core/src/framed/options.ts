@@ -1,5 +1,13 @@
 import type { Host } from "../host/host.js";
-import { checkAmounts, checkArgv, checkHost, checkObject, checkPlace, checkText, invalid } from "../session/checks.js";
+import {
+  checkAmounts,
+  checkArgv,
+  checkHost,
+  checkObject,
+  checkPlace,
+  checkText,
+  invalid,
+} from "../session/checks.js";
 import { Delimiter, type FrameDelimiter } from "./delimiter.js";
 
 export interface FramedSessionOptions {

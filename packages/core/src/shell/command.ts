@@ -46,7 +46,12 @@ export class Command {
   constructor(recorder: Recorder, { id, text, origin }: { id: number; text: string; origin: Origin }) {
     this.#recorder = recorder;
     this.origin = origin;
-    this.record = { id, text: shorten(text, MAX_TEXT_LENGTH), startedAt: Date.now(), startOffset: recorder.end };
+    this.record = {
+      id,
+      text: shorten(text, MAX_TEXT_LENGTH),
+      startedAt: Date.now(),
+      startOffset: recorder.end,
+    };
   }
 
   get listed(): boolean {
@@ -104,10 +109,7 @@ export class Command {
   }
 
   /** Runs one stop at a time, and keeps the command from counting as over until that is done. */
-  stopBy(
-    stop: Stop,
-    steps: () => Promise<StopOutcome>,
-  ): Promise<StopOutcome> {
+  stopBy(stop: Stop, steps: () => Promise<StopOutcome>): Promise<StopOutcome> {
     if (this.stopping) return this.stopping;
     this.stop = stop;
     this.stopping = steps()
