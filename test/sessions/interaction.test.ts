@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hasProgram } from "../support/programs.js";
@@ -125,11 +126,14 @@ inEachShell(MAIN_SHELLS, ({ open, fish }) => {
 
   test("a pattern matches neither the echo nor an earlier command", async () => {
     const session = await open();
+    await session.run("mkfifo go");
     for (const round of [1, 2]) {
-      await session.run(`sleep 0.2; echo ${round} >stamp; echo READY; seq 9999; sleep 600`, {
+      await session.run(`cat go; echo ${round} >stamp; echo READY; seq 9999; sleep 600`, {
         deadlineMs: 0,
       });
-      expect(await session.waitForRegex("READY")).toMatchObject({
+      const waiting = session.waitForRegex("READY");
+      await writeFile(join(session.home, "go"), "");
+      expect(await waiting).toMatchObject({
         matched: true,
         match: "READY",
         matchSource: "new_output",
@@ -258,9 +262,16 @@ onEachHost(({ open }) => {
 
   test("an answer for a program that has gone is not typed into the shell", async () => {
     const session = await open({ shell: "bash" });
-    await session.run("read -t 0.5 x; echo gone");
-    await session.waitForShellPrompt({ reader: "someone else" });
-    await session.waitForShellPrompt({ reader: "someone else" });
+    const endCat = async () => {
+      const all = await session.host.listProcesses(session.trees);
+      await session.host.signal(
+        all.filter(({ command }) => command === "cat"),
+        "SIGPIPE",
+      );
+    };
+    await session.run("cat; echo gone");
+    await endCat();
+    await until(() => session.commands.at(-1).exitReason);
     await expect(session.sendLine("touch y")).rejects.toMatchObject({
       code: "foreground_changed",
       result: { output: "gone\n", cwd: session.home },
@@ -268,7 +279,8 @@ onEachHost(({ open }) => {
     expect(existsSync(join(session.home, "y"))).toBe(false);
     expect(await session.sendLine("touch y", PATIENT)).toMatchObject({ exitCode: 0 });
 
-    await session.run("timeout --foreground 0.5 cat; echo next; cat >f");
+    await session.run("cat; echo next; cat >f");
+    await endCat();
     await session.waitForRegex("next", { reader: "someone else" });
     await expect(session.sendLine("for the first cat")).rejects.toMatchObject({ code: "foreground_changed" });
   });

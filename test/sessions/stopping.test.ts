@@ -11,6 +11,14 @@ const commandsOf = async (session) =>
     .map(({ command }) => command)
     .filter((command) => /^(sleep|cat)/.test(command));
 
+/** A time limit may end before the command has set its trap. It says "armed" once it has, so that is tried again. */
+async function runPastLimit(session, command, options = {}) {
+  for (let timeoutMs = 100; ; timeoutMs *= 2) {
+    const result = await session.run(command, { graceMs: 100, ...options, timeoutMs });
+    if (!command.includes("armed") || result.output.includes("armed\n")) return result;
+  }
+}
+
 inEachShell(ALL_SHELLS, ({ open, fish }) => {
   const forever = (body) => (fish ? `while true; ${body}; end` : `while :; do ${body}; done`);
 
@@ -19,14 +27,15 @@ inEachShell(ALL_SHELLS, ({ open, fish }) => {
     await session.run(`${fish ? "set x kept" : "x=kept"}; env sleep 601 &`);
     for (const [command, signal] of [
       ["sleep 600", "SIGTERM"],
-      [`sh -c 'trap "" INT TERM; sleep 600 | cat'`, "SIGKILL"],
-      [`sh -c 'trap "exit 0" TERM; sleep 600 & wait'`, "SIGTERM"],
-      [`sh -c '(trap "" TERM HUP; sleep 600) & wait'`, "SIGKILL"],
+      [`sh -c 'trap "" INT TERM; echo armed; sleep 600 | cat'`, "SIGKILL"],
+      [`sh -c 'trap "exit 0" TERM; sleep 600 & echo armed; wait'`, "SIGTERM"],
+      [`sh -c '(trap "" TERM HUP; echo armed; sleep 600) & wait'`, "SIGKILL"],
       [forever("true"), "SIGTERM"],
       [forever("sleep 0.01"), "SIGTERM"],
       [fish ? "echo (sleep 600)" : "echo $(sleep 600)", "SIGTERM"],
     ]) {
-      const result = await session.run(`${command}; touch next`, QUICK);
+      const graceMs = signal === "SIGKILL" ? 100 : 30_000;
+      const result = await runPastLimit(session, `${command}; touch next`, { graceMs });
       expect(result, command).toMatchObject({
         outcome: "success",
         exitReason: "timed_out",
@@ -82,10 +91,11 @@ onEachHost(({ open }) => {
 
   test("a program gets its grace period to clean up", async () => {
     const session = await open();
-    const result = await session.run(`sh -c 'trap "sleep 0.5; echo cleaned; exit" TERM; sleep 600 & wait'`, {
-      timeoutMs: 300,
-      graceMs: 30_000,
-    });
+    const result = await runPastLimit(
+      session,
+      `sh -c 'trap "sleep 0.5; echo cleaned; exit" TERM; sleep 600 & echo armed; wait'`,
+      { graceMs: 30_000 },
+    );
     expect(result).toMatchObject({ output: expect.stringContaining("cleaned"), signal: "SIGTERM" });
   });
 
@@ -106,8 +116,7 @@ onEachHost(({ open }) => {
 
   test("what cannot be stopped is reported, and not claimed", async () => {
     const session = await open({ shell: "bash" });
-    const stubborn = await session.run(`sh -c 'trap "" INT TERM; exec sleep 600'`, {
-      ...QUICK,
+    const stubborn = await runPastLimit(session, `sh -c 'trap "" INT TERM; echo armed; exec sleep 600'`, {
       escalate: false,
     });
     expect(stubborn).toMatchObject({
@@ -121,7 +130,7 @@ onEachHost(({ open }) => {
       signal: "SIGKILL",
     });
 
-    const loop = await session.run("trap '' INT URG; while :; do :; done", QUICK);
+    const loop = await runPastLimit(session, "trap '' INT URG; echo armed; while :; do :; done");
     expect(loop).toMatchObject({
       terminalState: "running",
       survivors: [{ pid: session.info.pid }],
