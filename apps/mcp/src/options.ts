@@ -5,7 +5,7 @@ import { messageOf } from "@ptykeep/service/client";
 /** Most clients give up on a call at 60 s, and the result is then lost to the model. */
 export const DEFAULT_MAX_WAIT_S = 55;
 
-export const CLIENTS = ["claude", "claude-desktop", "codex", "cursor", "windsurf", "vscode"] as const;
+const CLIENTS = ["claude", "claude-desktop", "codex", "cursor", "windsurf", "vscode"] as const;
 export type ClientName = (typeof CLIENTS)[number];
 
 export interface Options {

@@ -10,6 +10,7 @@ export {
   WEBSOCKET_TOKEN_PREFIX,
 } from "./http/access.js";
 export { loadToken, type Token } from "./http/token.js";
+export { shellWord } from "./shell-word.js";
 export { MAX_DEADLINE_S } from "./table/arguments.js";
 export { nearMiss } from "./table/near-miss.js";
 export { type Hints, type Operation, TOOL_SETS, type ToolSet } from "./table/operation.js";
@@ -22,6 +23,7 @@ export {
   listTools,
   type ObjectSchema,
   operations,
+  operationsIn,
   resultSchema,
   type Tool,
 } from "./table/tools.js";

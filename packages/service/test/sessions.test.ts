@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hasProgram } from "../../../test/support/programs.js";
 import { until } from "../../../test/support/until.js";
-import { shellWord } from "../src/registry/attach-hint.js";
+import { shellWord } from "../src/shell-word.js";
 import { isRunning, Place, refusal, untilGone } from "./support/daemon.js";
 
 const s = { session_id: "s" };

@@ -1,4 +1,4 @@
-import { listTools, operations, TOOL_SETS, type ToolSet } from "@ptykeep/service";
+import { listTools, operationsIn, type ToolSet } from "@ptykeep/service";
 import { renderResult } from "../text/render.js";
 import type { Style } from "./style.js";
 
@@ -11,8 +11,7 @@ const MORE = `
 Use start_job for servers and watchers. list_sessions finds earlier work.`;
 
 export function nativeStyle(set: ToolSet): Style {
-  const sets = TOOL_SETS.slice(0, TOOL_SETS.indexOf(set) + 1);
-  const listed = new Set(operations.filter(({ toolSet }) => sets.includes(toolSet)).map(({ name }) => name));
+  const listed = new Set(operationsIn(set).map(({ name }) => name));
   return {
     instructions: set === "lean" ? INSTRUCTIONS : INSTRUCTIONS + MORE,
     listed,

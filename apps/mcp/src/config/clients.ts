@@ -1,3 +1,4 @@
+import { shellWord } from "@ptykeep/service";
 import { type ClientName, DEFAULT_MAX_WAIT_S, type Options } from "../options.js";
 import { type Launch, launch } from "./launch.js";
 
@@ -15,11 +16,6 @@ function json(value: object): string {
 
 function mcpServers(server: Launch): string {
   return json({ mcpServers: { ptykeep: server } });
-}
-
-/** A backslash or a quote goes outside the quotes, where sh and fish read it alike. */
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/['\\]/g, "'\\$&'")}'`;
 }
 
 function claudeCommand({ command, args, env = {} }: Launch): string {

@@ -12,8 +12,11 @@ const NODE_FLAGS = ["--max-semi-space-size=4"];
 const KEPT_VARIABLES = /^(HOME|USER|LOGNAME|PATH|TMPDIR|TZ|LD_LIBRARY_PATH|ELECTRON_RUN_AS_NODE|PTYKEEP_.+)$/;
 const DROPPED_VARIABLES = /^PTYKEEP_(TOKEN|HOME)$|PASS|SECRET/;
 
-/** Core's mark for "belongs to no terminal", so that the session that starts the daemon never claims it. */
-export const NO_TREE = "7000000000000000";
+/**
+ * Core's mark for "belongs to no terminal", so that the session that starts the daemon never claims it.
+ * It is written out here, since the client must not load core.
+ */
+const NO_TREE = "7000000000000000";
 
 function daemonEnvironment(home: string, env: Environment): Environment {
   const kept = Object.entries(env).filter(

@@ -1,7 +1,6 @@
 import { ServiceError } from "../errors.js";
-import type { Limits } from "../state/limits.js";
+import { type Limits, MIN_TERMINAL_SIZE } from "../state/limits.js";
 
-const MIN_TERMINAL_SIZE = 2;
 const INPUTS = ["command", "stdin", "line", "text", "password", "keys", "base64"];
 
 function inputBytes(name: string, value: unknown): number {

@@ -9,7 +9,7 @@ import type { Services } from "../registry/scope.js";
 import { ensureStateFolder } from "../state/home.js";
 import type { Limits } from "../state/limits.js";
 import { type DaemonStatus, PROTOCOL_VERSION, type StopReport } from "../wire/protocol.js";
-import { Alarm } from "./alarm.js";
+import { Alarm } from "../time/alarm.js";
 import { Connection } from "./connection.js";
 import { type Claim, claimFolder } from "./election.js";
 import { watchClaim } from "./folder-watch.js";

@@ -1,13 +1,9 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "../shell-word.js";
 
 /** From this file's place in `dist`: the root package's program, and that of `@ptykeep/cli` beside the service. */
 const PROGRAMS = ["../bin/ptykeep.js", "../../cli/bin/ptykeep.js", "../../../bin/ptykeep.js"];
-
-/** A backslash or a quote goes outside the quotes, where sh and fish read it alike. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/['\\]/g, "'\\$&'")}'`;
-}
 
 /**
  * Makes the command with which a person joins a session. It names the state folder, Node and the program

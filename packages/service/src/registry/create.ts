@@ -1,5 +1,5 @@
 import type { CallOptions, Host, Result } from "@ptykeep/core";
-import { type LiveSession, startSession } from "@ptykeep/core/internal";
+import { DEFAULT_SIZE, type LiveSession, startSession } from "@ptykeep/core/internal";
 import { ServiceError } from "../errors.js";
 import { resolvePath } from "../state/home.js";
 import { MAX_TERMINAL_SIZE } from "../state/limits.js";
@@ -8,8 +8,6 @@ import { quote } from "../table/parse.js";
 import type { Caller } from "./caller.js";
 import type { Entry } from "./entry.js";
 import { focus, type Scope } from "./scope.js";
-
-const DEFAULT_SIZE = { rows: 40, cols: 120 };
 
 /** What a second `create_session` must repeat to get the same session. */
 type Origin = Pick<SessionRequest, "cwd" | "host" | "shell" | "argv">;
@@ -52,6 +50,12 @@ function claimAgain(entry: Entry, origin: Origin, caller: Caller): void {
     conflict(entry.id, `was created by another client that is still connected (${creator.owner})`);
   }
   entry.origin.caller = caller;
+}
+
+/** A client may stay for months, so it lets go of the sessions that have been erased. */
+function bind({ bound }: Caller, entry: Entry): void {
+  for (const earlier of bound) if (earlier.erased) bound.delete(earlier);
+  bound.add(entry);
 }
 
 function start(scope: Scope, id: string, request: SessionRequest & Origin, host: Host): Entry {
@@ -116,7 +120,7 @@ export async function createSession(
   const entry = focus(scope, start(scope, id, { ...request, ...origin }, host));
   entry.origin = { request: origin, caller };
   entry.throwaway = scope.throwaway;
-  if (entry.throwaway || entry.record.alias) caller.bound.add(entry);
+  if (entry.throwaway || entry.record.alias) bind(caller, entry);
   try {
     const result = await (entry.live as LiveSession).opened(options);
     caller.names.setWaitingLabels(id, undefined);

@@ -7,7 +7,7 @@ import {
   type EndCause,
   fileBytes,
   type SessionRecord,
-  transcriptPath,
+  transcriptPaths,
   writeRecord,
 } from "../state/records.js";
 import type { Labels } from "../table/context.js";
@@ -45,9 +45,9 @@ export class Entry {
   origin: { request: Record<string, unknown>; caller: Caller } | undefined;
   throwaway = false;
   erased = false;
-  viewers = 0;
   /** When a call last named it. */
   usedAt = Date.now();
+  #viewers = 0;
   #session: HeldSession;
   #readers = new Set<string>();
   #closing: EndCause | undefined;
@@ -73,6 +73,14 @@ export class Entry {
     return this.record.ended === undefined;
   }
 
+  get hasLiveJob(): boolean {
+    return [...this.jobs].some((job) => job.alive);
+  }
+
+  get viewed(): boolean {
+    return this.#viewers > 0;
+  }
+
   get storedBytes(): number {
     const { ended, transcriptBytes = 0 } = this.record;
     return (this.live?.log.storedBytes ?? ended?.storedBytes ?? 0) + transcriptBytes;
@@ -94,6 +102,15 @@ export class Entry {
   use(reader: string): void {
     this.usedAt = Date.now();
     if (this.#readers.size < MAX_READERS) this.#readers.add(reader);
+  }
+
+  /** Keeps it from being idle until the returned function is called. */
+  addViewer(): () => void {
+    this.#viewers++;
+    return () => {
+      this.#viewers--;
+      this.usedAt = Date.now();
+    };
   }
 
   /** Sets the labels that are given. An empty one clears. Throws on a bad pattern, having changed nothing. */
@@ -152,8 +169,7 @@ export class Entry {
 
   /** Counts the transcript files anew. */
   measureTranscripts(): void {
-    const bytes =
-      fileBytes(transcriptPath(this.folder, "text")) + fileBytes(transcriptPath(this.folder, "cast"));
+    const bytes = transcriptPaths(this.folder).reduce((sum, path) => sum + fileBytes(path), 0);
     if (bytes === (this.record.transcriptBytes ?? 0)) return;
     this.record.transcriptBytes = bytes;
     this.save();

@@ -1,4 +1,4 @@
-import { Alarm } from "../daemon/alarm.js";
+import { Alarm } from "../time/alarm.js";
 import type { Limits } from "../state/limits.js";
 import type { Entry } from "./entry.js";
 
@@ -41,7 +41,7 @@ export class IdleSessions {
   async #endIfIdle(entry: Entry): Promise<void> {
     const { usedAt } = entry;
     const unused = (): boolean =>
-      entry.usedAt === usedAt && entry.viewers === 0 && ![...entry.jobs].some((job) => job.alive);
+      entry.usedAt === usedAt && !entry.viewed && !entry.hasLiveJob;
     if (unused() && (await entry.live?.isIdle()) && unused()) await entry.close("idle");
   }
 }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { CallOptions, CloseResult, Result, StopOptions } from "@ptykeep/core";
 import { compilePattern, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
 import { type Job, type JobOptions, startJob } from "@ptykeep/jobs";
-import { within } from "../daemon/within.js";
+import { within } from "../time/within.js";
 import { ServiceError } from "../errors.js";
 import type { JobFacts, JobRequest, JobService } from "../table/context.js";
 import { toMs } from "../table/convert.js";

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CallOptions, Result } from "@ptykeep/core";
 import { Budget, type OutputLog, RawDecoder, TextRenderer } from "@ptykeep/core/internal";
+import { DEFAULT_OUTPUT_BYTES } from "../table/convert.js";
 
 const CHUNK_BYTES = 64 * 1024;
-const DEFAULT_BUDGET = 16_000;
 /** At each end of a long rest, this many budgets are rendered. Escapes and repeats shrink, so one is too few. */
 const BUDGETS_RENDERED = 64;
 
@@ -18,7 +18,7 @@ export async function readRest(
   ranges: readonly Range[],
   options: CallOptions & { stripAnsi?: boolean },
 ): Promise<Pick<Result, "output" | "outputTruncated" | "droppedBytes">> {
-  const { maxOutputBytes = DEFAULT_BUDGET } = options;
+  const { maxOutputBytes = DEFAULT_OUTPUT_BYTES } = options;
   const budget = new Budget(maxOutputBytes);
   const span = maxOutputBytes * BUDGETS_RENDERED;
   for (const range of ranges) {

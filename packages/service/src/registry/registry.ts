@@ -6,6 +6,7 @@ import { announceTreeEnded, type LiveSession, OutputLog, setSearchLimit } from "
 import type { Job } from "@ptykeep/jobs";
 import type { DaemonLog } from "../daemon/log.js";
 import { ServiceError } from "../errors.js";
+import { SETTINGS_NAME } from "../state/home.js";
 import { type Limits, loadLimits } from "../state/limits.js";
 import {
   logFolder,
@@ -99,7 +100,7 @@ export class Registry {
     if (this.live.size + this.#slots.size < limit) return;
     throw new ServiceError(
       "limit",
-      `The limit of ${limit} live sessions and jobs (max_sessions) is reached. End one with terminate or stop_job, or raise it in ${join(this.#home, "settings.json")}.`,
+      `The limit of ${limit} live sessions and jobs (max_sessions) is reached. End one with terminate or stop_job, or raise it in ${join(this.#home, SETTINGS_NAME)}.`,
     );
   }
 

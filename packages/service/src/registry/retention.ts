@@ -1,6 +1,6 @@
-import { Alarm } from "../daemon/alarm.js";
+import { Alarm } from "../time/alarm.js";
 import type { Limits } from "../state/limits.js";
-import { changedAt, logFolder, removePath, transcriptPath } from "../state/records.js";
+import { changedAt, logFolder, removePath, transcriptPaths } from "../state/records.js";
 import type { Entry } from "./entry.js";
 
 /** Logs write a moment after their output, so the last of it is counted this much later. */
@@ -76,7 +76,7 @@ export class Retention {
     const { ended, limits } = this.#shelves;
     this.#expiry.clear();
     for (const entry of ended) {
-      if (hasLiveJob(entry)) continue;
+      if (entry.hasLiveJob) continue;
       const expiresAt =
         limits.retention_s > 0 ? (entry.record.ended?.at ?? 0) + limits.retention_s * 1000 : Infinity;
       if (expiresAt > Date.now() && ended.size <= limits.max_ended_sessions) {
@@ -111,7 +111,7 @@ export class Retention {
   }
 
   #archive(): void {
-    const held = [...this.#shelves.ended].filter((entry) => entry.live && !hasLiveJob(entry));
+    const held = [...this.#shelves.ended].filter((entry) => entry.live && !entry.hasLiveJob);
     // A shell that exited by itself is the one that someone may yet restart.
     const restartable = (entry: Entry): number => Number(!entry.job && entry.record.ended?.cause === "exit");
     const excess = Math.max(held.length - this.#shelves.limits.max_ended_in_memory, 0);
@@ -146,14 +146,10 @@ export class Retention {
   }
 }
 
-function hasLiveJob(entry: Entry): boolean {
-  return [...entry.jobs].some((job) => job.alive);
-}
-
 function expireOutput(entry: Entry, maxAgeMs: number): void {
   entry.live?.log.expire(maxAgeMs);
   if (!entry.record.transcriptBytes) return;
-  for (const path of [transcriptPath(entry.folder, "text"), transcriptPath(entry.folder, "cast")]) {
+  for (const path of transcriptPaths(entry.folder)) {
     if (Date.now() - changedAt(path) >= maxAgeMs) removePath(path);
   }
   entry.measureTranscripts();
@@ -163,8 +159,7 @@ function expireOutput(entry: Entry, maxAgeMs: number): void {
 function dropOldest(entry: Entry): void {
   const before = entry.storedBytes;
   if (before === 0) return;
-  removePath(transcriptPath(entry.folder, "text"));
-  removePath(transcriptPath(entry.folder, "cast"));
+  for (const path of transcriptPaths(entry.folder)) removePath(path);
   entry.measureTranscripts();
   if (entry.storedBytes < before) return;
   if (entry.live) {

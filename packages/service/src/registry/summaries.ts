@@ -13,7 +13,7 @@ const LISTED_FOR_MS = 24 * 60 * 60 * 1000;
 
 /** Those that are alive, or have a job that is, and the last `count` of the others. */
 export function recent(entries: Entry[], count: number, sinceMs = Infinity): Entry[] {
-  const active = (entry: Entry): boolean => entry.alive || [...entry.jobs].some((job) => job.alive);
+  const active = (entry: Entry): boolean => entry.alive || entry.hasLiveJob;
   const endedAt = (entry: Entry): number => entry.record.ended?.at ?? 0;
   const ended = entries.filter((entry) => !active(entry) && Date.now() - endedAt(entry) < sinceMs);
   const kept = new Set(ended.sort((a, b) => endedAt(b) - endedAt(a)).slice(0, count));

@@ -6,7 +6,7 @@ import { errnoOf, messageOf, ServiceError } from "../errors.js";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const SOCKET_NAME = "daemon.sock";
-export const LOG_NAME = "daemon.log";
+const LOG_NAME = "daemon.log";
 export const SETTINGS_NAME = "settings.json";
 
 /** Makes a path absolute as the caller's shell would, `~` included. */

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { errnoOf, messageOf, ServiceError } from "../errors.js";
 import { nearMiss } from "../table/near-miss.js";
 import { type Environment, SETTINGS_NAME } from "./home.js";
-import { decodeText } from "./text.js";
+import { decodeText } from "./decode-text.js";
 
 const MIB = 1024 * 1024;
 const DAY_S = 24 * 60 * 60;
+export const MIN_TERMINAL_SIZE = 2;
 export const MAX_TERMINAL_SIZE = 4_000;
 const ANY = Number.MAX_SAFE_INTEGER;
 
@@ -16,7 +17,7 @@ export const LIMITS = {
   max_input_bytes: { initial: 4 * MIB, min: 1, max: 30 * MIB },
   max_output_bytes: { initial: 1_000_000, min: 1, max: 16_000_000 },
   /** A screen takes 12 bytes a cell. */
-  max_terminal_size: { initial: 1_000, min: 2, max: MAX_TERMINAL_SIZE },
+  max_terminal_size: { initial: 1_000, min: MIN_TERMINAL_SIZE, max: MAX_TERMINAL_SIZE },
   /** One search, which keeps a core busy for that long. */
   max_pattern_s: { initial: 2, min: 0.01, max: 300 },
   max_sessions: { initial: 256, min: 1, max: ANY },
@@ -31,7 +32,7 @@ export const LIMITS = {
   idle_daemon_s: { initial: 600, min: 0, max: ANY },
 } as const;
 
-export type LimitName = keyof typeof LIMITS;
+type LimitName = keyof typeof LIMITS;
 export type Limits = Record<LimitName, number>;
 
 const NAMES = Object.keys(LIMITS) as LimitName[];

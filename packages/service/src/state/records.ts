@@ -60,6 +60,10 @@ export function transcriptPath(folder: string, format: "text" | "cast"): string 
   return join(folder, format === "text" ? "transcript.txt" : "transcript.cast");
 }
 
+export function transcriptPaths(folder: string): string[] {
+  return [transcriptPath(folder, "text"), transcriptPath(folder, "cast")];
+}
+
 /** Stops short of the state folder itself: whether that comes back after a deletion is the daemon's choice. */
 export function makeSessionFolder(folder: string): void {
   for (const path of [dirname(folder), folder]) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const ID_PATTERN = /^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$/;
+const ID_PATTERN = /^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$/;
 export const MAX_DEADLINE_S = 300;
 /** Node's timers overflow a little above this, and then fire at once. */
 const MAX_TIMER_S = 2_000_000;

@@ -5,7 +5,7 @@ export const DEFAULT_DEADLINE_S = 30;
 /** For control keys and signals, whose effect shows at once or never. */
 export const BRIEF_DEADLINE_S = 5;
 /** About 4,000 tokens. */
-const DEFAULT_OUTPUT_BYTES = 16_000;
+export const DEFAULT_OUTPUT_BYTES = 16_000;
 /** A command that is still running will be asked again, so a glimpse is enough. */
 const DEADLINE_OUTPUT_BYTES = 2_000;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const outcome = z.enum([
+const outcome = z.enum([
   "success",
   "deadline_exceeded",
   "eof",
@@ -9,7 +9,7 @@ export const outcome = z.enum([
   "terminated",
 ]);
 
-export const errorCode = z.enum([
+const errorCode = z.enum([
   "invalid_argument",
   "busy",
   "conflict",
@@ -24,7 +24,7 @@ export const errorCode = z.enum([
   "internal",
 ]);
 
-export const terminalState = z.enum([
+const terminalState = z.enum([
   "ready",
   "running",
   "password",
@@ -35,7 +35,7 @@ export const terminalState = z.enum([
   "unknown",
 ]);
 
-export const exitReason = z.enum([
+const exitReason = z.enum([
   "exited",
   "not_found",
   "not_executable",
@@ -67,7 +67,7 @@ export const statusFields = {
   attach_hint: z.string().describe("A command with which a person joins the session"),
 };
 
-export const exitFields = {
+const exitFields = {
   exit_code: z.int().optional(),
   exit_reason: exitReason.optional(),
   signal: z.string().optional(),
@@ -180,5 +180,3 @@ export type ConnectionSummary = z.output<typeof connectionSummary>;
 export type ProcessSummary = z.output<typeof processSummary>;
 export type StateFields = z.output<z.ZodObject<typeof stateFields>>;
 export type ExitFields = z.output<z.ZodObject<typeof exitFields>>;
-export type CommonResult = z.output<z.ZodObject<typeof commonFields>>;
-export type OutputResult = Partial<z.output<z.ZodObject<typeof commonFields & typeof outputFields>>>;

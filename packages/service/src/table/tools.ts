@@ -79,8 +79,10 @@ export function describeTool(operation: Operation, set: ToolSet): Tool {
   };
 }
 
+export function operationsIn(set: ToolSet): Operation[] {
+  return operations.filter(({ toolSet }) => TOOL_SETS.indexOf(toolSet) <= TOOL_SETS.indexOf(set));
+}
+
 export function listTools(set: ToolSet): Tool[] {
-  return operations
-    .filter((operation) => TOOL_SETS.indexOf(operation.toolSet) <= TOOL_SETS.indexOf(set))
-    .map((operation) => describeTool(operation, set));
+  return operationsIn(set).map((operation) => describeTool(operation, set));
 }

@@ -73,9 +73,9 @@ export class TerminalViewer {
         this.#latch.raise();
       }),
       this.#session.watchStatus((status) => this.#note({ type: "status", ...stateFields(status) })),
+      entry.addViewer(),
     ];
     this.#request.signal.addEventListener("abort", this.#latch.raise);
-    entry.viewers++;
     try {
       if (this.#paintFirst) await this.#paint();
       await this.#sendChange({ type: "status", ...(await stateOf(entry)) });
@@ -87,8 +87,6 @@ export class TerminalViewer {
       return { outcome: terminated ? "terminated" : "eof", ...state, ...exitOf(entry) };
     } finally {
       for (const stop of stops) stop();
-      entry.viewers--;
-      entry.usedAt = Date.now();
     }
   }
 

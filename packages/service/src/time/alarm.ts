@@ -1,5 +1,4 @@
-/** Node fires a longer timer at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+import { MAX_TIMER_MS } from "@ptykeep/core/internal";
 
 /** One timer, for any distance, that never keeps the process alive. */
 export class Alarm {
