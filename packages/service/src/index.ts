@@ -1,19 +1,19 @@
-// Front ends load this for the table and the access rules. It must not load core, ssh or jobs.
-export { ServiceError, type ServiceErrorCode } from "./errors.js";
+// The table and the access rules, for ptykeep's own front ends, which always share this package's version.
+// Not a public interface: that is client.ts. It must not load core, ssh or jobs.
+export { ServiceError } from "./errors.js";
 export {
   type AccessOptions,
   type AccessRules,
   accessRules,
-  type Denial,
   isLoopback,
   WEBSOCKET_PROTOCOL,
   WEBSOCKET_TOKEN_PREFIX,
 } from "./http/access.js";
-export { loadToken, type Token } from "./http/token.js";
+export { loadToken } from "./http/token.js";
 export { shellWord } from "./shell-word.js";
 export { MAX_DEADLINE_S } from "./table/arguments.js";
 export { nearMiss } from "./table/near-miss.js";
-export { type Hints, type Operation, TOOL_SETS, type ToolSet } from "./table/operation.js";
+export { type Operation, TOOL_SETS, type ToolSet } from "./table/operation.js";
 export { parseArguments } from "./table/parse.js";
 export {
   argumentsSchema,
