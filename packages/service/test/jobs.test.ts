@@ -96,16 +96,29 @@ test("a job outlives its shell and the reuse of that id, but not terminate", asy
   await untilGone(pid as number);
 });
 
-test("after a crash, terminate on a session ends what its jobs left", async () => {
+test.each(["terminate", "stop_job"])("after a crash, %s ends what a job left", async (way) => {
   const agent = await new Place().connect();
   await agent.open();
-  const command = "trap '' HUP; echo up; exec sleep 300";
+  const command = "trap '' HUP TERM; echo up; exec sleep 300";
   const { pid } = await agent.call("start_job", { ...s, command, name: "dev", ready_pattern: "up" });
   const daemon = await agent.pid();
   process.kill(daemon, "SIGKILL");
   await untilGone(daemon);
   await until(async () => (await agent.call("wait_for_job", { job_id: "dev" })).exit_reason === "lost");
-  expect((await agent.call("terminate", s)).killed).toMatchObject([{ pid }]);
+  const { killed } =
+    way === "terminate"
+      ? await agent.call("terminate", { ...s, grace_s: 0 })
+      : await agent.call("stop_job", { job_id: "dev", signal: "USR1", escalate: false });
+  expect(killed).toMatchObject([{ pid }]);
+});
+
+test.each(["64", "0"])("stopping a job that has exited changes nothing, with %s in memory", async (held) => {
+  const agent = await new Place({ PTYKEEP_MAX_ENDED_IN_MEMORY: held }).connect();
+  await agent.open();
+  await agent.call("start_job", { ...s, name: "j", command: "exit 4" });
+  const exited = { outcome: "success", status: "exited", exit_code: 4 };
+  for (const name of ["wait_for_job", "stop_job", "stop_job", "wait_for_job"] as const)
+    expect(await agent.call(name, { job_id: "j" })).toMatchObject(exited);
 });
 
 test("jobs at once each give their own output and code, also once they have left memory", async () => {

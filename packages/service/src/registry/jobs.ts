@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { CallOptions, CloseResult, Result, StopOptions } from "@ptykeep/core";
-import { compilePattern, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
+import { compilePattern, type EndTreesOptions, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
 import { type Job, type JobOptions, startJob } from "@ptykeep/jobs";
 import { within } from "../time/within.js";
 import { ServiceError } from "../errors.js";
@@ -8,6 +8,7 @@ import type { JobFacts, JobRequest, JobService } from "../table/context.js";
 import { toMs } from "../table/convert.js";
 import type { JobSummary } from "../table/results.js";
 import type { Entry } from "./entry.js";
+import { endLeftovers } from "./leftovers.js";
 import { focus, lookUp, type Scope } from "./scope.js";
 import { describeJob, jobFacts, jobsOf, recent } from "./summaries.js";
 
@@ -66,12 +67,10 @@ export class Jobs implements JobService {
     signal?: string | number,
   ): Promise<Result & Partial<CloseResult> & JobFacts> {
     const entry = this.#find(id);
-    const name = parseSignal(signal ?? "TERM");
     const { job } = entry;
-    const { graceMs, escalate } = options;
+    const how = { signal: parseSignal(signal ?? "TERM"), graceMs: options.graceMs, escalate: options.escalate };
     // The stop goes on whatever becomes of the call, so the caller's output is taken apart from it.
-    const stopping =
-      job?.stop({ ...UNHEARD, signal: name, graceMs, escalate }) ?? entry.close("terminate", options);
+    const stopping = job?.stop({ ...UNHEARD, ...how }) ?? stopArchived(entry, how);
     const { killed, survivors } = (await within(stopping, options)) ?? {};
     const result = await (job?.wait({ ...options, deadlineMs: 0 }) ?? entry.session.waitForOutput(options));
     const outcome = job?.status === "running" ? "deadline_exceeded" : "success";
@@ -155,6 +154,11 @@ export class Jobs implements JobService {
     });
     return entry;
   }
+}
+
+/** Ends what a job that has left memory left running. One that had exited by itself is still said to have. */
+function stopArchived(entry: Entry, how: EndTreesOptions): Promise<CloseResult> {
+  return entry.record.ended?.cause === "daemon_lost" ? entry.close("terminate", how) : endLeftovers([entry], how);
 }
 
 /** Refuses what is bound to fail, so that a mistake does not cost the job that was to be replaced. */
