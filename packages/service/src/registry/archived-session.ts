@@ -105,24 +105,22 @@ export class ArchivedSession implements HeldSession {
     return this.waitForOutput({ ...options, stripAnsi: false });
   }
 
-  async waitForOutput(options: CallOptions & { stripAnsi?: boolean } = {}): Promise<Result> {
-    const { reader = "" } = options;
-    const unread = this.#unreadBy(reader);
-    const rest = unread.length > 0 ? await readRest(this.log, unread, options) : undefined;
-    if (rest) this.#caughtUp.add(reader);
-    return { ...this.#ending(), ...rest };
+  waitForOutput(options: CallOptions & { stripAnsi?: boolean } = {}): Promise<Result> {
+    return this.#consume(options, async (result) => result);
   }
 
   async waitForShellPrompt(options?: CallOptions): Promise<PromptResult> {
     return { ...(await this.waitForOutput(options)), promptDetected: false };
   }
 
-  async waitForRegex(source: string | RegExp, options?: CallOptions): Promise<MatchResult> {
+  async waitForRegex(source: string | RegExp, options: CallOptions = {}): Promise<MatchResult> {
     const pattern = compilePattern(source);
-    const result = await this.waitForOutput(options);
-    const found = await pattern.find(result.output);
-    if (!found) return { ...result, matched: false };
-    return { ...result, matched: true, match: found.match, groups: found.groups, matchSource: "new_output" };
+    return this.#consume(options, async (result): Promise<MatchResult> => {
+      const found = await pattern.find(result.output);
+      if (!found) return { ...result, matched: false };
+      const { match, groups, namedGroups } = found;
+      return { ...result, matched: true, match, groups, namedGroups, matchSource: "new_output" };
+    });
   }
 
   async readOutput(options: ReadOutputOptions = {}): Promise<OutputPage> {
@@ -160,6 +158,22 @@ export class ArchivedSession implements HeldSession {
   type(): void {}
   subscribe = (): (() => void) => () => {};
   watchStatus = this.subscribe;
+
+  /** Gives the unread output once. It counts as read only when its result is whole, so a failure takes nothing. */
+  async #consume<R>(
+    options: CallOptions & { stripAnsi?: boolean },
+    finish: (result: Result) => Promise<R>,
+  ): Promise<R> {
+    const { reader = NEWCOMER } = options;
+    const unread = this.#unreadBy(reader);
+    if (unread.length === 0) return finish(this.#ending());
+    const result = await finish({ ...this.#ending(), ...(await readRest(this.log, unread, options)) });
+    options.signal?.throwIfAborted();
+    // Another call by the same reader may have taken it meanwhile.
+    if (this.#caughtUp.has(reader)) return finish(this.#ending());
+    this.#caughtUp.add(reader);
+    return result;
+  }
 
   #unreadBy(reader: string): Range[] {
     if (this.#caughtUp.has(reader) || this.#record.outputDropped || !this.#record.recorded) return [];
