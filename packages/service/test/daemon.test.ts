@@ -13,6 +13,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
+import type { ServiceError } from "ptykeep/client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hasProgram } from "../../../test/support/programs.js";
 import { until } from "../../../test/support/until.js";
@@ -281,7 +282,10 @@ describe("the wire", () => {
     expect((await raw.ask("daemon/status")).result).toMatchObject({ protocol: 1, sessions: 1 });
   });
 
-  test("our client leaves a daemon of another version alone", async () => {
+  test.each([
+    [-32001, "unsupported"],
+    [-32603, "internal"],
+  ])("our client leaves alone a daemon that answers %i, and reports %s", async (code, reported) => {
     const place = new Place();
     mkdirSync(place.home, { mode: 0o700 });
     const methods: string[] = [];
@@ -289,12 +293,16 @@ describe("the wire", () => {
       socket.on("data", (line) => {
         const { id, method } = JSON.parse(String(line));
         methods.push(method);
-        socket.write(`${JSON.stringify({ id, error: { code: -32001, message: "speaks protocol 2" } })}\n`);
+        socket.write(`${JSON.stringify({ id, error: { code, message: "its reason" } })}\n`);
       }),
     );
     await new Promise<void>((resolve) => server.listen(join(place.home, "daemon.sock"), resolve));
     onTestFinished(() => void server.close());
-    expect(await (await place.connect()).run("true")).toMatchObject(refusal("unsupported", "protocol 2"));
+    const result = await place.connect().then(
+      (agent) => agent.run("true"),
+      (error: ServiceError) => ({ outcome: "error", error_code: error.code, error: error.message }),
+    );
+    expect(result).toMatchObject(refusal(reported, "its reason"));
     expect(methods).toEqual(["hello"]);
   });
 

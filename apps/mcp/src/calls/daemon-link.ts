@@ -24,11 +24,13 @@ export class DaemonLink {
   /** A daemon that cannot be reached is an `error` result, and the next call tries again. */
   async call(name: string, args: Arguments, signal?: AbortSignal): Promise<WireResult> {
     this.#client ??= this.#connect();
+    const connecting = this.#client;
     let client: Client;
     try {
-      client = await this.#client;
+      client = await connecting;
     } catch (error) {
-      this.#client = undefined;
+      // After a `release`, a later call may have begun another connection.
+      if (this.#client === connecting) this.#client = undefined;
       if (!(error instanceof ServiceError)) throw error;
       const error_code = error.code === "spawn" ? "spawn" : "disconnected";
       return { outcome: "error", error_code, error: error.message };

@@ -155,7 +155,8 @@ export class Link {
 }
 
 function refusal({ code, message }: { code: number; message: string }): ServiceError {
-  return new ServiceError(code === RPC_ERRORS.otherProtocol ? "unsupported" : "invalid_argument", message);
+  if (code === RPC_ERRORS.otherProtocol) return new ServiceError("unsupported", message);
+  return new ServiceError(code === RPC_ERRORS.internal ? "internal" : "invalid_argument", message);
 }
 
 function lost(): ServiceError {

@@ -48,6 +48,8 @@ function readSettings(path: string): Record<string, unknown> {
     settings = text === "" ? {} : JSON.parse(text);
   } catch (error) {
     if (errnoOf(error) === "ENOENT") return {};
+    if (errnoOf(error) === "EACCES" || errnoOf(error) === "EISDIR")
+      refuse(`${path} cannot be read (${errnoOf(error)}). Make it a file that you can read, or delete it.`);
     if (!(error instanceof SyntaxError)) throw error;
     refuse(`${path} is not JSON (${messageOf(error).replace(/\s+/g, " ")}). Mend it or delete it.`);
   }
