@@ -23,6 +23,7 @@ const ALL = { max_output_bytes: 1_000_000 };
 class Hearing {
   /** A result that is on its way when a connection breaks reaches nobody, so a new piece begins there. */
   readonly #pieces = [""];
+  #toldOfLoss = false;
   last: WireResult | undefined;
 
   constructor(readonly cuts: Cut[]) {}
@@ -31,13 +32,16 @@ class Hearing {
     const cut = this.cuts.shift() ?? UNCUT;
     this.last = await call(cut);
     expect(this.last?.error).toBeUndefined();
+    this.#toldOfLoss ||= this.last?.notices?.join().includes("result was lost") === true;
     if (!this.last && cut.how === "disconnect") this.#pieces.push("");
     else this.#pieces.push(this.#pieces.pop() + (this.last?.output ?? ""));
   }
 
   expectAll(text: string): void {
     const [first = "", ...rest] = this.#pieces;
-    if (rest.length === 0) expect(first).toBe(text);
+    // Linux lets the daemon know of every such result.
+    const mayLack = rest.length > 0 && (this.#toldOfLoss || process.platform !== "linux");
+    if (!mayLack) expect(this.#pieces.join("")).toBe(text);
     expect(text.startsWith(first) && text.endsWith(this.#pieces.at(-1) as string), "its ends").toBe(true);
     let at = first.length;
     for (const piece of rest) {

@@ -4,6 +4,7 @@ import { OPERATIONS, TERMINAL_OPERATIONS } from "../operations/index.js";
 import type { Caller } from "../registry/caller.js";
 import { endNotices } from "../registry/endings.js";
 import { Jobs } from "../registry/jobs.js";
+import { noticesIfLost } from "../registry/lost-results.js";
 import { lookUp, type Scope, type Services } from "../registry/scope.js";
 import { Sessions } from "../registry/sessions.js";
 import { stateOf } from "../registry/summaries.js";
@@ -103,6 +104,15 @@ async function complete(result: WireResult, scope: Scope, operation: Operation):
   return result;
 }
 
+/** For a result that moves its reader on: tells of earlier ones that were lost, and provides for its own loss. */
+function accountForLoss(result: WireResult, { subject, reader }: Scope, request: OpenRequest): void {
+  if (!subject) return;
+  const owed = subject.lostResults.take(reader);
+  if (owed.length > 0) result.notices = [...new Set([...owed, ...(result.notices ?? [])])];
+  const notices = noticesIfLost(result);
+  if (notices.length > 0) request.onAnswerLost(() => subject.lostResults.owe(reader, notices));
+}
+
 /** Rejects only when the call was cancelled. Any other failure is a result. */
 export async function perform(
   operation: Operation,
@@ -124,5 +134,7 @@ export async function perform(
     if (request.signal.aborted && !(error instanceof PtykeepError)) throw error;
     result = describeFailure(error, log);
   }
-  return complete(result, scope, operation);
+  result = await complete(result, scope, operation);
+  if (result.output !== undefined && operation.name !== "read_output") accountForLoss(result, scope, request);
+  return result;
 }

@@ -1,10 +1,11 @@
 import type { Socket } from "node:net";
+import { errnoOf } from "../errors.js";
 import { encodeFrame, FrameReader } from "../wire/frames.js";
 import { MAX_FRAME_BYTES, type RequestId, RPC_ERRORS } from "../wire/protocol.js";
 import { OpenRequest, RpcError } from "./request.js";
 
 /** Several waits on every session that there can be. */
-export const MAX_OPEN_REQUESTS = 4_096;
+const MAX_OPEN_REQUESTS = 4_096;
 /** With this much unread, a client's further requests wait in its socket. */
 const PAUSE_BYTES = 1024 * 1024;
 /** With this much, from requests that were already open, it is dropped. */
@@ -30,6 +31,8 @@ export class Connection {
   readonly #open = new Map<unknown, OpenRequest>();
   readonly #lines: string[] = [];
   #turn: NodeJS.Immediate | undefined;
+  /** The request whose result was the last message written. */
+  #lastAnswered: OpenRequest | undefined;
 
   constructor(socket: Socket, peer: Peer) {
     this.#socket = socket;
@@ -48,7 +51,11 @@ export class Connection {
       this.#work();
     });
     socket.on("drain", () => this.#work());
-    socket.on("error", () => socket.destroy());
+    socket.on("error", (error) => {
+      // Linux resets a socket whose peer closed with bytes unread, so at least the last message was not taken.
+      if (errnoOf(error) === "ECONNRESET") this.#lastAnswered?.answerLost();
+      socket.destroy();
+    });
     socket.on("close", () => {
       clearImmediate(this.#turn);
       for (const request of this.#open.values()) request.cancel();
@@ -108,7 +115,7 @@ export class Connection {
     const request = new OpenRequest((event) => this.#write({ method: "event", params: { id, event } }));
     this.#open.set(id, request);
     try {
-      this.#write({ id, result: await this.#peer.serve(method, params, request) });
+      this.#write({ id, result: await this.#peer.serve(method, params, request) }, request);
     } catch (error) {
       if (error instanceof RpcError) this.#refuse(id, error.code, error.message);
       else if (request.signal.aborted) this.#refuse(id, RPC_ERRORS.cancelled, "Cancelled.");
@@ -126,8 +133,17 @@ export class Connection {
     this.#write({ id, error: { code, message } });
   }
 
-  #write(message: object): void {
-    if (this.#socket.writableLength > DROP_BYTES) this.#socket.destroy();
-    if (this.#socket.writable) this.#socket.write(encodeFrame(message));
+  #write(message: object, answered?: OpenRequest): void {
+    const socket = this.#socket;
+    if (socket.writableLength > DROP_BYTES) socket.destroy();
+    if (!socket.writable) {
+      answered?.answerLost();
+      return;
+    }
+    this.#lastAnswered = answered;
+    socket.write(encodeFrame(message), (error) => {
+      // Node may report no error for a write that the socket's end cut short.
+      if (error || socket.destroyed) answered?.answerLost();
+    });
   }
 }

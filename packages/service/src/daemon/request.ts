@@ -17,6 +17,7 @@ export class OpenRequest {
   #unacknowledged = 0;
   #room: Promise<void> | undefined;
   #makeRoom: (() => void) | undefined;
+  #onAnswerLost: (() => void) | undefined;
   #over = false;
 
   constructor(write: (event: object) => void) {
@@ -46,6 +47,16 @@ export class OpenRequest {
   cancel(): void {
     this.finish();
     this.#abort.abort();
+  }
+
+  /** Told at most once, and only when the answer is known not to have arrived. */
+  onAnswerLost(listener: () => void): void {
+    this.#onAnswerLost = listener;
+  }
+
+  answerLost(): void {
+    this.#onAnswerLost?.();
+    this.#onAnswerLost = undefined;
   }
 
   finish(): void {

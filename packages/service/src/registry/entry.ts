@@ -16,6 +16,7 @@ import type { Caller } from "./caller.js";
 import { wasTerminated } from "./endings.js";
 import type { HeldSession } from "./held-session.js";
 import { endLeftovers, isSwept, joinResults } from "./leftovers.js";
+import { LostResults } from "./lost-results.js";
 import type { Namespace } from "./namespace.js";
 import type { Range } from "./read-rest.js";
 
@@ -37,6 +38,7 @@ export class Entry {
   readonly record: SessionRecord;
   readonly jobs = new Set<Entry>();
   readonly names: Namespace;
+  readonly lostResults = new LostResults();
   parent: Entry | undefined;
   /** Both are there until it is archived. */
   live: LiveSession | undefined;

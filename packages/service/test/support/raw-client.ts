@@ -1,8 +1,9 @@
-import type { Socket } from "node:net";
+import { once } from "node:events";
+import { createConnection, type Socket } from "node:net";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { until } from "../../../../test/support/until.js";
 import { FrameReader } from "../../src/wire/frames.js";
-import { dial } from "../../src/wire/socket.js";
 import type { Place } from "./daemon.js";
 
 interface Message {
@@ -24,8 +25,12 @@ export class RawClient {
     onTestFinished(() => void socket.destroy());
   }
 
-  static async open(place: Place, greet = true): Promise<RawClient> {
-    const client = new RawClient((await dial(place.home)) as Socket);
+  /** With `deaf`, it never takes a byte from the kernel. */
+  static async open(place: Place, { greet = true, deaf = false } = {}): Promise<RawClient> {
+    const socket = createConnection(join(place.home, "daemon.sock"));
+    if (deaf) socket.pause();
+    await once(socket, "connect");
+    const client = new RawClient(socket.on("error", () => socket.destroy()));
     if (greet) client.send("hello", "hello", { protocol: 1, name: "raw", env: place.env, cwd: place.folder });
     return client;
   }

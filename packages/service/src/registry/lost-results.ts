@@ -1,0 +1,31 @@
+import type { WireResult } from "../table/types.js";
+
+/** Readers that never come back must not fill the memory. Past these, the oldest is forgotten. */
+const MAX_READERS = 64;
+const MAX_NOTICES = 100;
+
+/** What a reader has to be told if this result never reaches it. */
+export function noticesIfLost({ notices = [], output, command_id = 0 }: WireResult): string[] {
+  if (!output) return notices;
+  return [
+    ...notices,
+    `An earlier result was lost when its connection closed. Call read_output with command_id=${command_id} to see its output.`,
+  ];
+}
+
+/** Notices that are owed to one session's readers, for results that counted as read and did not arrive. */
+export class LostResults {
+  readonly #owed = new Map<string, string[]>();
+
+  owe(reader: string, notices: readonly string[]): void {
+    this.#owed.set(reader, [...new Set([...this.take(reader), ...notices])].slice(-MAX_NOTICES));
+    const [oldest = ""] = this.#owed.keys();
+    if (this.#owed.size > MAX_READERS) this.#owed.delete(oldest);
+  }
+
+  take(reader: string): string[] {
+    const notices = this.#owed.get(reader) ?? [];
+    this.#owed.delete(reader);
+    return notices;
+  }
+}
