@@ -395,4 +395,18 @@ describe("the wire", () => {
     raw.socket.resume();
     await until(() => raw.messages.length === 302);
   });
+
+  test("a connection may have 4,096 open requests, and one more once another has ended", async () => {
+    const place = new Place();
+    const agent = await place.connect();
+    await agent.open("s", { argv: ["cat"] });
+    const raw = await RawClient.open(place);
+    await raw.answer("hello");
+    for (let id = 0; id <= 4_096; id++) raw.send(id, "wait_for_output", { ...s, deadline_s: 300 });
+    expect((await raw.answer(4_096)).error?.message).toContain("4096 open requests");
+    expect(raw.messages).toHaveLength(2);
+    raw.send(undefined, "cancel", { id: 0 });
+    expect((await raw.answer(0)).error?.code).toBe(-32800);
+    expect((await raw.ask("list_connections")).result?.outcome).toBe("success");
+  });
 });

@@ -79,6 +79,17 @@ test.each([
   expect(() => parse("run", { session_id: "a", command: "true", ...args })).toThrow(message);
 });
 
+test.each([
+  ["deadline_s", 0, -0.1],
+  ["deadline_s", 300, 300.1],
+  ["session_id", "x".repeat(64), "x".repeat(65)],
+  ["description", "x".repeat(4_096), "x".repeat(4_097)],
+  ["shell_prompt_regex", "x".repeat(4_096), "x".repeat(4_097)],
+])("%s is taken at its limit, and refused past it (%#)", (name, last, past) => {
+  expect(parse("create_session", { [name]: last })).toEqual({ [name]: last });
+  expect(() => parse("create_session", { [name]: past })).toThrow(`Bad ${name}`);
+});
+
 test("a refusal does not show a password", () => {
   expect(() => parse("send_password", { session_id: "a", password: 4711 })).toThrow(/^\D+$/);
 });

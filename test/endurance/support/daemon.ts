@@ -13,9 +13,15 @@ export const PATIENTLY = { timeout: 30_000, interval: 10 };
 /** What a process has open, with the numbers taken out of the names. */
 export function descriptors(pid: number): string[] {
   const folder = `/proc/${pid}/fd`;
-  return (HAS_PROC ? readdirSync(folder) : [])
-    .map((fd) => readlinkSync(join(folder, fd)).replace(/\d+/g, ""))
-    .sort();
+  const target = (fd: string): string[] => {
+    try {
+      return [readlinkSync(join(folder, fd)).replace(/\d+/g, "")];
+    } catch {
+      // Closed since the listing.
+      return [];
+    }
+  };
+  return (HAS_PROC ? readdirSync(folder) : []).flatMap(target).sort();
 }
 
 export function folderBytes(folder: string): number {
