@@ -360,26 +360,29 @@ describe("the wire", () => {
   });
 
   // A short one waits in the client's socket, which only Linux tells of. A long one is still being written.
-  test.for([3, 100_000])("a reader is told of a result of %i lines that never reached it", async (lines, { skip }) => {
-    skip(lines === 3 && process.platform !== "linux");
-    const place = new Place();
-    const agent = await place.connect();
-    await agent.open();
-    const deaf = await RawClient.open(place, { deaf: true });
-    deaf.send(1, "run", { ...s, command: `seq ${lines}`, max_output_bytes: 1_000_000, reader: "test" });
-    await until(async () => {
-      const { commands, unread_bytes } = await agent.call("get_metadata", s);
-      return commands?.[0]?.exit_code === 0 && unread_bytes === 0;
-    });
-    deaf.socket.destroy();
-    await until(async () => (await agent.client.status()).clients === 1);
-    expect((await agent.run("true", { reader: "other" })).notices?.join() ?? "").not.toContain("lost");
-    expect((await agent.run("echo next")).notices).toEqual([expect.stringMatching(/lost.*command_id=1/)]);
+  test.for([3, 100_000])(
+    "a reader is told of a result of %i lines that never reached it",
+    async (lines, { skip }) => {
+      skip(lines === 3 && process.platform !== "linux");
+      const place = new Place();
+      const agent = await place.connect();
+      await agent.open();
+      const deaf = await RawClient.open(place, { deaf: true });
+      deaf.send(1, "run", { ...s, command: `seq ${lines}`, max_output_bytes: 1_000_000, reader: "test" });
+      await until(async () => {
+        const { commands, unread_bytes } = await agent.call("get_metadata", s);
+        return commands?.[0]?.exit_code === 0 && unread_bytes === 0;
+      });
+      deaf.socket.destroy();
+      await until(async () => (await agent.client.status()).clients === 1);
+      expect((await agent.run("true", { reader: "other" })).notices?.join() ?? "").not.toContain("lost");
+      expect((await agent.run("echo next")).notices).toEqual([expect.stringMatching(/lost.*command_id=1/)]);
 
-    agent.client.close();
-    const next = await place.connect();
-    expect((await next.run("true")).notices).toBeUndefined();
-  });
+      agent.client.close();
+      const next = await place.connect();
+      expect((await next.run("true")).notices).toBeUndefined();
+    },
+  );
 
   test("a client that stops reading holds up nobody, and loses nothing", async () => {
     const place = new Place();

@@ -222,16 +222,21 @@ describe.each([
   });
 
   test("gives its unread output to one of two calls at once, and to none that fails", async () => {
-    const agent = await new Place({ PTYKEEP_MAX_ENDED_IN_MEMORY: held, PTYKEEP_MAX_PATTERN_S: "0.05" }).connect();
+    const agent = await new Place({
+      PTYKEEP_MAX_ENDED_IN_MEMORY: held,
+      PTYKEEP_MAX_PATTERN_S: "0.05",
+    }).connect();
     const text = `${"a".repeat(40)}b`;
     await agent.open("s", { argv: ["echo", text], reader: "other" });
     await until(async () => (await agent.ids())?.length === 0);
     expect((await agent.call("wait_for_regex", { ...s, pattern: "(a+)+$" })).error_code).toBe("limit");
     const both = await Promise.all([agent.call("wait_for_output", s), agent.call("wait_for_output", s)]);
     expect(both.map(({ output }) => output).sort()).toEqual(["", `${text}\n`]);
-    expect(await agent.call("wait_for_regex", { ...s, pattern: "(?P<last>b)", reader: "new" })).toMatchObject({
-      named_groups: { last: "b" },
-    });
+    expect(await agent.call("wait_for_regex", { ...s, pattern: "(?P<last>b)", reader: "new" })).toMatchObject(
+      {
+        named_groups: { last: "b" },
+      },
+    );
   });
 
   test("passes what it left running to the next session of its id", async () => {
@@ -257,17 +262,17 @@ describe.each([
   });
 });
 
-  test("an ended session is alive from the moment that it is told to restart, and can be terminated meanwhile", async () => {
-    const agent = await new Place().connect();
-    await agent.open();
-    await agent.run("exit");
-    expect(await Promise.all([agent.call("restart_session", s), agent.open()])).toMatchObject([
-      {},
-      { created: false },
-    ]);
-    await Promise.all([agent.call("restart_session", s), agent.call("terminate", s)]);
-    expect((await agent.client.status()).sessions).toBe(0);
-  });
+test("an ended session is alive from the moment that it is told to restart, and can be terminated meanwhile", async () => {
+  const agent = await new Place().connect();
+  await agent.open();
+  await agent.run("exit");
+  expect(await Promise.all([agent.call("restart_session", s), agent.open()])).toMatchObject([
+    {},
+    { created: false },
+  ]);
+  await Promise.all([agent.call("restart_session", s), agent.call("terminate", s)]);
+  expect((await agent.client.status()).sessions).toBe(0);
+});
 
 test("a cancelled call consumes nothing, and neither does another reader", async () => {
   const place = new Place();

@@ -69,14 +69,19 @@ describe("limits", () => {
   });
 
   test("in a file that cannot be read are refused by its name", () => {
-    expect(() => loadLimits(scratchDir({ "settings.json/x": "" }), {})).toThrow("settings.json cannot be read");
+    expect(() => loadLimits(scratchDir({ "settings.json/x": "" }), {})).toThrow(
+      "settings.json cannot be read",
+    );
   });
 
-  test.each(Object.entries(LIMITS))("%s takes both ends of its range, and nothing past them", (name, { min, max }) => {
-    const set = (value: number): object => load(JSON.stringify({ [name]: value }));
-    for (const value of [min, max]) expect(set(value)).toMatchObject({ [name]: value });
-    for (const value of [min - 1, max + 1]) expect(() => set(value)).toThrow(name);
-  });
+  test.each(Object.entries(LIMITS))(
+    "%s takes both ends of its range, and nothing past them",
+    (name, { min, max }) => {
+      const set = (value: number): object => load(JSON.stringify({ [name]: value }));
+      for (const value of [min, max]) expect(set(value)).toMatchObject({ [name]: value });
+      for (const value of [min - 1, max + 1]) expect(() => set(value)).toThrow(name);
+    },
+  );
 
   test("are all in the docs, with their defaults", () => {
     const rows = readFileSync(new URL("../../../docs/limits.md", import.meta.url), "utf8");

@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
 import { errnoOf, ServiceError } from "../errors.js";
-import { type Environment, resolvePath } from "../state/home.js";
 import { decodeText } from "../state/decode-text.js";
+import { type Environment, resolvePath } from "../state/home.js";
 
 /** Far more than any password, and an end to reading something like /dev/zero. */
 const MAX_FILE_BYTES = 64 * 1024;

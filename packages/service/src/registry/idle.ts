@@ -1,5 +1,5 @@
-import { Alarm } from "../time/alarm.js";
 import type { Limits } from "../state/limits.js";
+import { Alarm } from "../time/alarm.js";
 import type { Entry } from "./entry.js";
 
 /** Ends sessions that nobody uses. One timer, set for the first moment at which any could have become idle. */
@@ -40,8 +40,7 @@ export class IdleSessions {
 
   async #endIfIdle(entry: Entry): Promise<void> {
     const { usedAt } = entry;
-    const unused = (): boolean =>
-      entry.usedAt === usedAt && !entry.viewed && !entry.hasLiveJob;
+    const unused = (): boolean => entry.usedAt === usedAt && !entry.viewed && !entry.hasLiveJob;
     if (unused() && (await entry.live?.isIdle()) && unused()) await entry.close("idle");
   }
 }

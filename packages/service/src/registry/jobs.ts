@@ -1,12 +1,18 @@
 import { basename } from "node:path";
 import type { CallOptions, CloseResult, Result, StopOptions } from "@ptykeep/core";
-import { compilePattern, type EndTreesOptions, type LiveSession, type OutputLog, parseSignal } from "@ptykeep/core/internal";
+import {
+  compilePattern,
+  type EndTreesOptions,
+  type LiveSession,
+  type OutputLog,
+  parseSignal,
+} from "@ptykeep/core/internal";
 import { type Job, type JobOptions, startJob } from "@ptykeep/jobs";
-import { within } from "../time/within.js";
 import { ServiceError } from "../errors.js";
 import type { JobFacts, JobRequest, JobService } from "../table/context.js";
 import { toMs } from "../table/convert.js";
 import type { JobSummary } from "../table/results.js";
+import { within } from "../time/within.js";
 import type { Entry } from "./entry.js";
 import { endLeftovers } from "./leftovers.js";
 import { focus, lookUp, type Scope } from "./scope.js";
@@ -68,7 +74,11 @@ export class Jobs implements JobService {
   ): Promise<Result & Partial<CloseResult> & JobFacts> {
     const entry = this.#find(id);
     const { job } = entry;
-    const how = { signal: parseSignal(signal ?? "TERM"), graceMs: options.graceMs, escalate: options.escalate };
+    const how = {
+      signal: parseSignal(signal ?? "TERM"),
+      graceMs: options.graceMs,
+      escalate: options.escalate,
+    };
     // The stop goes on whatever becomes of the call, so the caller's output is taken apart from it.
     const stopping = job?.stop({ ...UNHEARD, ...how }) ?? stopArchived(entry, how);
     const { killed, survivors } = (await within(stopping, options)) ?? {};
@@ -158,7 +168,9 @@ export class Jobs implements JobService {
 
 /** Ends what a job that has left memory left running. One that had exited by itself is still said to have. */
 function stopArchived(entry: Entry, how: EndTreesOptions): Promise<CloseResult> {
-  return entry.record.ended?.cause === "daemon_lost" ? entry.close("terminate", how) : endLeftovers([entry], how);
+  return entry.record.ended?.cause === "daemon_lost"
+    ? entry.close("terminate", how)
+    : endLeftovers([entry], how);
 }
 
 /** Refuses what is bound to fail, so that a mistake does not cost the job that was to be replaced. */

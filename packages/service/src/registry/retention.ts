@@ -1,6 +1,6 @@
-import { Alarm } from "../time/alarm.js";
 import type { Limits } from "../state/limits.js";
 import { changedAt, logFolder, removePath, transcriptPaths } from "../state/records.js";
+import { Alarm } from "../time/alarm.js";
 import type { Entry } from "./entry.js";
 
 /** Logs write a moment after their output, so the last of it is counted this much later. */

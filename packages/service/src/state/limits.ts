@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, messageOf, ServiceError } from "../errors.js";
 import { nearMiss } from "../table/near-miss.js";
-import { type Environment, SETTINGS_NAME } from "./home.js";
 import { decodeText } from "./decode-text.js";
+import { type Environment, SETTINGS_NAME } from "./home.js";
 
 const MIB = 1024 * 1024;
 const DAY_S = 24 * 60 * 60;

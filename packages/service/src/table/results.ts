@@ -1,13 +1,6 @@
 import { z } from "zod";
 
-const outcome = z.enum([
-  "success",
-  "deadline_exceeded",
-  "eof",
-  "error",
-  "invalid_session",
-  "terminated",
-]);
+const outcome = z.enum(["success", "deadline_exceeded", "eof", "error", "invalid_session", "terminated"]);
 
 const errorCode = z.enum([
   "invalid_argument",
