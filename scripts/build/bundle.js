@@ -35,6 +35,23 @@ function workspaceSources() {
 }
 
 /**
+ * Commander loads `child_process`, and with it `dgram`, for subcommands that are other programs. We have none.
+ * @returns {import("esbuild").Plugin}
+ */
+function deferChildProcess() {
+  const contents = 'exports.spawn = (...args) => require("node:child_process").spawn(...args);';
+  return {
+    name: "defer-child-process",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+        importer.includes("/node_modules/commander/") ? { path, namespace: "deferred" } : undefined,
+      );
+      bundler.onLoad({ filter: /./, namespace: "deferred" }, () => ({ contents }));
+    },
+  };
+}
+
+/**
  * @param {Record<string, string>} entries Source files, relative to the root, by the name of their output.
  * @param {import("esbuild").BuildOptions} options
  * @returns {Promise<Bundle>}
@@ -100,6 +117,7 @@ export function bundleForQuickStart(entries, { external }) {
     format: "cjs",
     outExtension: { ".js": ".cjs" },
     supported: { "dynamic-import": false },
+    plugins: [workspaceSources(), deferChildProcess()],
     minifyWhitespace: true,
     lineLimit: 200,
     banner: { js: '"use strict";\nconst __fileUrl = require("node:url").pathToFileURL(__filename).href;' },
