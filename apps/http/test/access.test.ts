@@ -18,7 +18,7 @@ const DENIALS = [
 const FEEDS = ["/v1/sessions/events", "/v1/sessions/s/events", "/v1/sessions/s/terminal"];
 
 test("every API route checks the token, the Host and the Origin, and nothing runs", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   for (const { status, headers, says } of DENIALS) {
     const denied = { status, body: { outcome: "error", error: expect.stringContaining(says) } };
@@ -35,7 +35,7 @@ test("every API route checks the token, the Host and the Origin, and nothing run
 });
 
 test("every upgrade checks them too", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   for (const denial of DENIALS) {
     const all = Object.entries({ authorization: `Bearer ${TOKEN}`, ...denial.headers });
@@ -55,7 +55,7 @@ test("nothing upgrades without the token, on any route", async () => {
 });
 
 test("a browser's WebSocket passes the token as a subprotocol, which is not sent back", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   const offer = (token: string): SocketReader =>
     new SocketReader(site, "/v1/sessions/s/terminal", {
@@ -69,7 +69,7 @@ test("a browser's WebSocket passes the token as a subprotocol, which is not sent
 });
 
 test("the page and the description need no token, but do need our Host", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   for (const path of ["/", "/main.js", "/main.css", "/openapi.json"]) {
     expect((await site.open(path, { headers: { authorization: undefined } })).resume().statusCode).toBe(200);
     expect((await site.send(path, { headers: { host: "other.test" } })).status).toBe(403);
@@ -88,7 +88,7 @@ test("--allow-host admits a proxy's name", async () => {
 });
 
 test("a link signs in once, and then a new one is printed", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   const redeem = (code: unknown): Promise<unknown> =>
     site.send("/sign-in", {
       method: "POST",
@@ -107,7 +107,7 @@ test("a link signs in once, and then a new one is printed", async () => {
 });
 
 test("sessions never get the token", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   expect((await site.run("echo ${PTYKEEP_TOKEN-unset}")).output).toBe("unset\n");
 });

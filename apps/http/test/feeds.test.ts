@@ -8,7 +8,7 @@ const EVENTS = "/v1/sessions/s/events";
 const FLOOD = "head -c 30000000 /dev/zero | tr '\\0' x | fold -w 2000; echo; echo the-$((1+1))-end";
 
 async function withSession(env?: Record<string, string>): Promise<Site> {
-  const site = await Site.start({ env });
+  const site = await (env ? Site.start({ env }) : Site.shared());
   await site.create();
   return site;
 }
@@ -63,7 +63,7 @@ test("an unknown id and a bad query get a status, not a stream", async () => {
 });
 
 test("the list of sessions can be followed, as events and on a WebSocket", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   const readers = [
     await EventReader.open(site, "/v1/sessions/events"),
     await SocketReader.open(site, "/v1/sessions/events"),

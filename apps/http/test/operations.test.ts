@@ -11,7 +11,7 @@ function refused(status: number, text: string): object {
 }
 
 test("a command gives its output and exit code, and a failing one is a 200", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   await site.run("cd /; word=é日");
   expect(await site.run("echo $word; (exit 3)")).toMatchObject({
@@ -25,7 +25,7 @@ test("a command gives its output and exit code, and a failing one is a 200", asy
 });
 
 test("every operation has a route, which refuses an unknown argument by name", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   for (const { name } of operations) {
     expect(await site.post(name, { zzz: 1 }), name).toMatchObject(
       refused(400, `${name} has no argument "zzz"`),
@@ -64,7 +64,7 @@ test("each refusal has its status", async () => {
 });
 
 test("a body is JSON whatever its type says, and may be empty", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   for (const type of [
     undefined,
     "application/json",
@@ -80,7 +80,7 @@ test("a body is JSON whatever its type says, and may be empty", async () => {
 });
 
 test("a bad body is explained, and never quoted", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   const send = (body: string | Buffer): ReturnType<Site["post"]> => site.post("send_password", {}, { body });
   for (const body of ['{"password": hunter2}', '{"password": "hunter2",}', '{"password": "hunter2']) {
     const answer = await send(body);
@@ -107,7 +107,7 @@ test("an oversized body gets its answer while it is still being sent, and nothin
 });
 
 test("a call that offers an upgrade to HTTP/2 is served as it is", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   const headers = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "AAMAAABk" };
   for (const padding of ["", "x".repeat(300_000), ""]) {
@@ -130,7 +130,7 @@ test("a password must be sent: the server's variables and files are not read", a
 });
 
 test("a client that leaves cancels its call, which consumes nothing, and the command goes on", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   await site.create();
   const leaving = new AbortController();
   const command = "echo early; touch began; until [ -e go ]; do sleep .02; done; echo late";
@@ -150,7 +150,7 @@ test("a client that leaves cancels its call, which consumes nothing, and the com
 });
 
 test("the OpenAPI document is valid, and describes every operation", async () => {
-  const site = await Site.start();
+  const site = await Site.shared();
   const document = await (await fetch(`${site.server.url}/openapi.json`)).json();
   expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
   for (const { name } of operations) expect(document.paths[`/v1/${name}`].post.operationId).toBe(name);

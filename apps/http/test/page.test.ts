@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
@@ -28,7 +28,9 @@ describe.skipIf(!hasProgram("chromium"))("the page", () => {
   test("shows a command live, then its exit code, time and output, and takes nothing from the agent", async () => {
     const { site, page } = await watching();
     const colour = "printf '\\033[38;2;160;32;240mpurple\\033[m\\n'";
-    await site.run(`${colour}; until [ -e go ]; do sleep .02; done; (exit 3)`, { deadline_s: 0 });
+    const gate = (name: string): string => `until [ -e ${name} ]; do sleep .02; done`;
+    await site.run(`${gate("begin")}; ${colour}; ${gate("go")}; (exit 3)`, { deadline_s: 0 });
+    writeFileSync(join(site.folder, "begin"), "");
     const purple = page.locator(".xterm-rows span", { hasText: /^purple$/ });
     await until(
       async () => (await purple.evaluate((span) => getComputedStyle(span).color)) === "rgb(160, 32, 240)",

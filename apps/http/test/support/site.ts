@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { type Client, connect, type WireResult } from "ptykeep/client";
-import { expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished } from "vitest";
 import { scratchDir } from "../../../../test/support/scratch.js";
 import { until } from "../../../../test/support/until.js";
 
@@ -57,13 +57,16 @@ export class Server {
   }
 }
 
-/** A scratch HOME and state folder, with the built server and daemon. All of it ends with the test. */
+let shared: Promise<Site> | undefined;
+afterAll(async () => (await shared)?.end());
+
+/** A scratch HOME and state folder, with the built server and daemon. It ends with the test, unless shared. */
 export class Site {
   readonly folder = scratchDir();
   readonly env: Record<string, string>;
   readonly #servers: Server[] = [];
 
-  constructor(env: Record<string, string> = {}) {
+  constructor(env: Record<string, string> = {}, { lasting = false } = {}) {
     this.env = {
       PATH: process.env.PATH ?? "",
       HOME: this.folder,
@@ -72,10 +75,24 @@ export class Site {
       PTYKEEP_TOKEN: TOKEN,
       ...env,
     };
+    if (!lasting) onTestFinished(() => this.end());
+  }
+
+  /** The file's one site, which saves a start for tests that change no setting. Their sessions are erased. */
+  static async shared(): Promise<Site> {
+    shared ??= (async () => {
+      const site = new Site({}, { lasting: true });
+      await site.listen("--port", "0");
+      return site;
+    })();
+    const site = await shared;
     onTestFinished(async () => {
-      await Promise.all(this.#servers.map((server) => server.stop("SIGKILL")));
-      await this.withDaemon((client) => client.stop()).catch(() => undefined);
+      for (const { session_id } of (await site.call("list_sessions")).sessions ?? []) {
+        await site.call("terminate", { session_id });
+        await site.call("delete_transcript", { session_id });
+      }
     });
+    return site;
   }
 
   static async start(options: { env?: Record<string, string>; args?: string[] } = {}): Promise<Site> {
@@ -101,6 +118,11 @@ export class Site {
     await until(() => server.stdout.includes("API token") || server.child.exitCode !== null);
     expect(server.child.exitCode, server.stderr).toBeNull();
     return server;
+  }
+
+  async end(): Promise<void> {
+    await Promise.all(this.#servers.map((server) => server.stop("SIGKILL")));
+    await this.withDaemon((client) => client.stop()).catch(() => undefined);
   }
 
   async withDaemon<T>(use: (client: Client) => Promise<T>): Promise<T> {
