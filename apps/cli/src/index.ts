@@ -28,6 +28,11 @@ const GROUPS = [
   { add: addCall, names: ["call"] },
 ];
 
+function explainUsage(text: string): string {
+  const unquoted = /too many arguments for '(run|exec|write|start)'/.test(text);
+  return text.replace(/^error: /, "").trimEnd() + (unquoted ? " Quote text that has spaces." : "");
+}
+
 function program(name = ""): Command {
   // Commands inherit these, so they come first.
   const root = new Command("ptykeep")
@@ -35,7 +40,7 @@ function program(name = ""): Command {
     .version(PTYKEEP_VERSION)
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, "")) })
+    .configureOutput({ outputError: (text) => warn(explainUsage(text)) })
     .addHelpText("after", OTHER_APPS);
   const needed = GROUPS.filter(({ names }) => names.includes(name));
   for (const { add } of needed.length > 0 ? needed : GROUPS) add(root);

@@ -142,6 +142,7 @@ test.each([
   [["--timeout", "soon", "true"], "soon"],
   [["--session", "a", "--host", "b", "true"], "not both"],
   [[], "command"],
+  [["echo", "hi"], "Quote"],
 ])("run %j is a failure of ours", async (args, cause) => {
   const { code, stderr } = await product.run("run", ...args);
   expect(code).toBe(125);
