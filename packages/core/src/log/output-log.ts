@@ -24,6 +24,9 @@ const RECENT_COMMANDS = 100;
 /** The commands that can be found while they are not on disk. */
 const MAX_UNSAVED_COMMANDS = 1000;
 
+/** A read of up to this much is joined from its blocks and files. Joining more would copy a flood once more. */
+const WHOLE_READ_BYTES = 16 * 1024;
+
 const NO_BYTES = Buffer.alloc(0);
 
 export interface LogOptions extends Size {
@@ -123,17 +126,16 @@ export class OutputLog {
   }
 
   /**
-   * The first kept bytes at or after `from`: after a gap, the result's `from` is later. It may give
-   * fewer than `maxBytes`, and gives none only at the end. The bytes must not be changed.
+   * The first kept bytes at or after `from`: after a gap, the result's `from` is later. A read of up to 16 KiB
+   * stops short only at a gap or at the end. A longer one may stop anywhere, but gives none only at the end.
+   * The bytes must not be changed.
    */
   read(from: number, maxBytes: number): { data: Buffer; from: number } {
-    const { memoryStart, end } = this;
-    if (from < memoryStart && maxBytes > 0) {
-      const stored = this.store?.segments.read(from, maxBytes);
-      if (stored && stored.from < memoryStart) return stored;
-    }
-    const at = Math.min(Math.max(from, maxBytes > 0 ? memoryStart : this.start), end);
-    return { data: at < end && maxBytes > 0 ? this.bytes.read(at, maxBytes) : NO_BYTES, from: at };
+    const first = this.readPart(from, maxBytes);
+    const to = first.from + first.data.length;
+    if (maxBytes > WHOLE_READ_BYTES || first.data.length >= maxBytes || to >= this.end) return first;
+    const rest = this.read(to, maxBytes - first.data.length);
+    return rest.from === to ? { data: Buffer.concat([first.data, rest.data]), from: first.from } : first;
   }
 
   noteResize(size: Size): void {
@@ -241,6 +243,17 @@ export class OutputLog {
 
   private get memoryStart(): number {
     return Math.max(this.bytes.start, this.end - this.maxBytes, this.expiredTo);
+  }
+
+  /** As far as one block of memory or one file goes. */
+  private readPart(from: number, maxBytes: number): { data: Buffer; from: number } {
+    const { memoryStart, end } = this;
+    if (from < memoryStart && maxBytes > 0) {
+      const stored = this.store?.segments.read(from, maxBytes);
+      if (stored && stored.from < memoryStart) return stored;
+    }
+    const at = Math.min(Math.max(from, maxBytes > 0 ? memoryStart : this.start), end);
+    return { data: at < end && maxBytes > 0 ? this.bytes.read(at, maxBytes) : NO_BYTES, from: at };
   }
 
   private saveSoon(): void {

@@ -7,13 +7,7 @@ const OPEN_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*)$/;
 
 /** Where the log ends, less a character or an escape sequence of which only the start has come. */
 export function finishedEnd(log: OutputLog): number {
-  const parts: Buffer[] = [];
-  for (let at = Math.max(log.end - LOOK_BACK_BYTES, 0); at < log.end; ) {
-    const { data, from } = log.read(at, LOOK_BACK_BYTES);
-    parts.push(data);
-    at = from + data.length;
-  }
-  const tail = Buffer.concat(parts);
+  const tail = log.read(Math.max(log.end - LOOK_BACK_BYTES, 0), LOOK_BACK_BYTES).data;
   return (
     log.end - (OPEN_ESCAPE.exec(tail.toString("latin1"))?.[0].length ?? incompleteLength(tail, tail.length))
   );

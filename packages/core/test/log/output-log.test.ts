@@ -41,6 +41,21 @@ test("keeps output and commands in private files, for a later process too", () =
   for (const name of readdirSync(folder)) expect(statSync(join(folder, name)).mode & 0o777).toBe(0o600);
 });
 
+test("a short read is whole, across blocks of memory and across files", () => {
+  const { log } = newLog({ maxBytes: 400_000 });
+  const text = seq(40_000);
+  const expectWholeReads = (): void => {
+    for (let at = 0; at < text.length; at += 2999)
+      expect(log.read(at, 4096).data.toString()).toBe(text.slice(at, at + 4096));
+  };
+  append(log, text);
+  expectWholeReads();
+  log.flush();
+  expectWholeReads();
+  log.close();
+  expectWholeReads();
+});
+
 test("writes soon after an append, and then has no timer", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   const { log, folder } = newLog();
