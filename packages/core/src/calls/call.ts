@@ -7,10 +7,11 @@ import type { Parts } from "../session/parts/index.js";
 import type { WaitLimit } from "../session/parts/pulse.js";
 import type { Reader } from "../session/parts/readers.js";
 import type { Command } from "../shell/command.js";
-import type { BudgetResult } from "../text/budget.js";
+import { type BudgetResult, DEFAULT_OUTPUT_BYTES } from "../text/budget.js";
 
-const DEFAULT_OUTPUT_BYTES = 1_000_000;
-const AMOUNTS = ["deadlineMs", "maxOutputBytes", "quietMs", "timeoutMs", "graceMs"];
+/** Half of the longest string that V8 can make. */
+const MAX_OUTPUT_BYTES = 2 ** 28;
+const AMOUNTS = ["deadlineMs", "maxOutputBytes", "deadlineOutputBytes", "quietMs", "timeoutMs", "graceMs"];
 
 /** One call in progress: whose it is, how long it may wait, and the output that it has gathered. */
 export class Call implements WaitLimit {
@@ -35,7 +36,7 @@ export class Call implements WaitLimit {
     this.reader = parts.readers.get(options.reader);
     this.deadline = performance.now() + (options.deadlineMs ?? Infinity);
     this.signal = options.signal;
-    this.maxBytes = Math.min(options.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES, 2 ** 28);
+    this.maxBytes = Math.min(options.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES, MAX_OUTPUT_BYTES);
     this.#mode = mode;
   }
 

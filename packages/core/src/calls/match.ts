@@ -1,5 +1,6 @@
 import { compilePattern, type Match, type Pattern } from "../patterns/pattern.js";
 import { TextReader } from "../record/text-reader.js";
+import { invalid } from "../session/checks.js";
 import type { MatchOptions } from "../session/options.js";
 import type { Parts } from "../session/parts/index.js";
 import type { MatchResult } from "../session/results.js";
@@ -18,10 +19,13 @@ export async function waitForRegex(
   source: string | RegExp,
   options: MatchOptions,
 ): Promise<MatchResult> {
+  const { searchScope = "visible_or_new" } = options;
+  if (searchScope !== "visible_or_new" && searchScope !== "new_only")
+    throw invalid(`searchScope cannot be ${JSON.stringify(searchScope)}. Give visible_or_new or new_only.`);
   const pattern = compilePattern(source);
   const call = new Call(parts, options);
   const { link, pulse, recorder } = parts;
-  const search = new Search(call, pattern, options.searchScope === "new_only");
+  const search = new Search(call, pattern, searchScope === "new_only");
   const latestAtStart = link.commands.latest;
   let command = link.tracker.running;
   const ended = (): boolean => {
@@ -50,7 +54,7 @@ export async function waitForRegex(
     matched: true,
     match,
     groups,
-    ...(namedGroups && { namedGroups }),
+    ...(Object.keys(namedGroups).length > 0 && { namedGroups }),
     matchSource: found.source,
   };
 }

@@ -1,4 +1,4 @@
-import { encodeControl, encodeKeys } from "../keys/encode.js";
+import { encodeControl, encodeKeys, isLiteralText } from "../keys/encode.js";
 import { parseSignal } from "../processes/signals.js";
 import { checkInputSize, invalid } from "../session/checks.js";
 import type { SendOptions } from "../session/options.js";
@@ -127,7 +127,7 @@ export function sendKeys(parts: Parts, keys: readonly string[], options: SendOpt
         }
         // An earlier key may have changed the modes.
         const bytes = Buffer.concat(encodeKeys([key], recorder.screen.modes()));
-        if (key.startsWith("text:"))
+        if (isLiteralText(key))
           recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
         await typist.key(bytes);
         if (index < keys.length - 1) await typist.untilRead();

@@ -1,6 +1,7 @@
 import type { Command } from "../shell/command.js";
 import { Budget } from "../text/budget.js";
 import { renderText } from "../text/renderer.js";
+import { incompleteLength } from "../text/utf8.js";
 import type { Call } from "./call.js";
 
 /** Each end of a long stderr is read to this length at least, since escapes and redraws shrink it. */
@@ -15,15 +16,22 @@ export async function readStderr(call: Call, command: Command): Promise<{ take()
 
   const endBytes = Math.max(MIN_END_BYTES, call.maxBytes);
   const budget = new Budget(call.maxBytes);
-  const head = await folder.read(stderr.file, stderr.offset, 2 * endBytes);
-  budget.push(renderText(head.data, recorder.size));
-  let readTo = stderr.offset + head.data.length;
-  if (head.data.length === 2 * endBytes && head.size > readTo) {
-    const tailFrom = Math.max(readTo, head.size - endBytes);
-    const tail = await folder.read(stderr.file, tailFrom, endBytes);
-    if (tailFrom > readTo) budget.skip(tailFrom - readTo);
-    budget.push(renderText(tail.data, recorder.size));
-    readTo = tailFrom + tail.data.length;
+  let readTo = stderr.offset;
+  const readOn = async (length: number): Promise<{ cutShort: boolean; size: number }> => {
+    const { data, size } = await folder.read(stderr.file, readTo, length);
+    const cutShort = data.length === length && size > readTo + length;
+    // The start of a character is left for the read that has its end.
+    const end = data.length - (over && !cutShort ? 0 : incompleteLength(data, data.length));
+    budget.push(renderText(data.subarray(0, end), recorder.size));
+    readTo += end;
+    return { cutShort, size };
+  };
+  const { cutShort, size } = await readOn(2 * endBytes);
+  if (cutShort) {
+    const tailFrom = Math.max(readTo, size - endBytes);
+    budget.skip(tailFrom - readTo);
+    readTo = tailFrom;
+    await readOn(endBytes);
   }
   const { text, truncated } = budget.result({ hint: `${folder.path}/${stderr.file}` });
   return {

@@ -21,9 +21,11 @@ const MAX_QUOTED_LENGTH = 40;
 
 /** One buffer for each key. Throws on the first unknown key, so that none is typed. */
 export function encodeKeys(keys: readonly string[], modes: KeyModes): Buffer[] {
-  return keys.map((key) =>
-    Buffer.from(TEXT_PREFIX.test(key) ? key.replace(TEXT_PREFIX, "") : encodeKey(key, modes)),
-  );
+  return keys.map((key) => Buffer.from(isLiteralText(key) ? key.replace(TEXT_PREFIX, "") : encodeKey(key, modes)));
+}
+
+export function isLiteralText(key: string): boolean {
+  return TEXT_PREFIX.test(key);
 }
 
 /** The control character for a letter or one of `@[\]^_?`, with or without `Ctrl+`; or Escape. */
@@ -72,6 +74,8 @@ function encodeKey(key: string, modes: KeyModes): string {
 }
 
 function splitModifiers(key: string): { modifiers: number; prefix: string; name: string } {
+  if (typeof key !== "string")
+    throw new PtykeepError("invalid_argument", `A key must be a string, such as "1", and is ${typeof key}.`);
   let modifiers = 0;
   let name = key;
   for (let match = MODIFIER.exec(name); match; match = MODIFIER.exec(name)) {

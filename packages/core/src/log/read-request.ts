@@ -2,10 +2,10 @@ import { PtykeepError } from "../errors.js";
 import { compilePattern, type Pattern } from "../patterns/pattern.js";
 import type { ReadOutputOptions } from "../session/options.js";
 import type { CommandRecord } from "../session/results.js";
+import { DEFAULT_OUTPUT_BYTES } from "../text/budget.js";
 import type { OutputLog } from "./output-log.js";
 import { decodeToken, digest, type PageToken } from "./page-token.js";
 
-const DEFAULT_MAX_OUTPUT_BYTES = 1_000_000;
 /** A search holds this many lines in case a match follows. */
 const MAX_CONTEXT_LINES = 1000;
 
@@ -78,7 +78,7 @@ export function parseReadRequest(log: OutputLog, options: ReadOutputOptions): Re
     pattern: options.pattern === undefined ? undefined : compilePattern(options.pattern),
     contextLines,
     raw,
-    maxBytes: options.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES,
+    maxBytes: options.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES,
     query,
     origin: token?.origin ?? origin,
   };

@@ -19,6 +19,9 @@ export interface BudgetResult {
   droppedBytes: number;
 }
 
+/** The budget of a library call that names none. */
+export const DEFAULT_OUTPUT_BYTES = 1_000_000;
+
 /** The head's share of the room. The tail gets more, since errors and summaries come last. */
 const HEAD_SHARE = 0.4;
 

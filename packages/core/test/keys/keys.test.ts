@@ -78,6 +78,11 @@ test.each([
   expect(() => encodeKeys(["a", key], NORMAL)).toThrow(message);
 });
 
+test("a key that is no string is refused", () => {
+  expect(() => encode(1 as never)).toThrow("must be a string");
+  expect(() => encodeControl(undefined as never)).toThrow("must be a string");
+});
+
 test("a control key is a letter, a bracket or Escape", () => {
   const keys = ["c", "D", "[", "esc", "Escape", "\\", "C-z", "Ctrl+Z"];
   expect(keys.map(encodeControl).join("")).toBe("\x03\x04\x1b\x1b\x1b\x1c\x1a\x1a");
