@@ -5,7 +5,7 @@ export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";
 export { mostTelling } from "./host/local/os/most-telling.js";
 export type { ProcessRow, ProcessTable } from "./host/local/os/system.js";
-export { isMarker, NO_TREE, newMarker, withoutTreeMarks } from "./host/local/tree-marks.js";
+export { isMarker, NO_TREE, newMarker } from "./host/local/tree-marks.js";
 export { treeMembers } from "./host/local/tree-members.js";
 export * from "./index.js";
 export { OutputLog } from "./log/output-log.js";

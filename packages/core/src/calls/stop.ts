@@ -13,6 +13,10 @@ import { conclude, concludeEnded } from "./conclude.js";
 const LOOK_AGAIN_MS = 25;
 /** A program that the shell started just as it was signalled is looked for after this long. */
 const NUDGE_MS = 100;
+/** A command that is on its way to the shell gets this long to begin, however small the deadline. */
+const SUBMIT_PATIENCE_MS = 1000;
+/** Outside a command no mark says that Ctrl-C has worked, so the wait for a sign of it ends after this long. */
+const CTRL_C_PATIENCE_MS = 2000;
 
 export async function interrupt(parts: Parts, options: CallOptions & StopOptions): Promise<Result> {
   const call = new Call(parts, options);
@@ -24,7 +28,7 @@ export async function interrupt(parts: Parts, options: CallOptions & StopOptions
   }
   await pulse.until(
     () => link.tracker.level?.phase !== "submitting" || link.state !== "open",
-    call.atLeast(1000),
+    call.atLeast(SUBMIT_PATIENCE_MS),
   );
   const command = link.tracker.running ?? (link.commands.latest?.stopping && link.commands.latest);
   if (command) {
@@ -38,7 +42,7 @@ export async function interrupt(parts: Parts, options: CallOptions & StopOptions
     input.write(Buffer.from("\x03"));
     await call.until(
       () => parts.observer.seen?.waiting === true || link.tracker.level?.phase === "prompt",
-      call.atMost(2000),
+      call.atMost(CTRL_C_PATIENCE_MS),
     );
   } else call.notices.push("No command was running.");
   return conclude(call);

@@ -1,6 +1,5 @@
 import type { CommandRecord } from "../session/results.js";
-import { numbered, numberedPath, readJsonLines, removeFile, writeAt } from "./files.js";
-import { sizeOfFile } from "./segments.js";
+import { numbered, numberedPath, readJsonLines, removeFile, sizeOfFile, writeAt } from "./files.js";
 
 /** Finding an old command reads one file. More ids to a file makes that slower, and the files fewer. */
 const IDS_PER_FILE = 500;

@@ -6,6 +6,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
   writeSync,
 } from "node:fs";
@@ -13,7 +14,7 @@ import { join } from "node:path";
 import { PtykeepError } from "../errors.js";
 import type { Size } from "../host/host.js";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 export const FILE_MODE = 0o600;
 export const FOLDER_MODE = 0o700;
 const HEADER_FILE = "log.json";
@@ -84,6 +85,15 @@ export function writeAt(path: string, position: number, parts: readonly Uint8Arr
     }
   } finally {
     closeSync(fd);
+  }
+}
+
+/** A missing file is empty. */
+export function sizeOfFile(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    return 0;
   }
 }
 

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { numbered, numberedPath, readJsonLines, removeFile, writeAt } from "./files.js";
+import { closeSync, openSync, readSync } from "node:fs";
+import { numbered, numberedPath, readJsonLines, removeFile, sizeOfFile, writeAt } from "./files.js";
 
 /** The bytes from `offset` on came `ms` after the log began. With a size, the terminal has that size from there. */
 export type Tick = [offset: number, ms: number, rows?: number, cols?: number];
@@ -8,14 +8,6 @@ interface Segment {
   start: number;
   bytes: number;
   timesBytes: number;
-}
-
-export function sizeOfFile(path: string): number {
-  try {
-    return statSync(path).size;
-  } catch {
-    return 0;
-  }
 }
 
 function isTick(value: object): value is Tick {

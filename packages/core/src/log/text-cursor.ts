@@ -1,23 +1,9 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { RawDecoder } from "../text/raw-decoder.js";
 import { TextRenderer } from "../text/renderer.js";
 import { countNewlines } from "../text/utf8.js";
 import type { OutputLog } from "./output-log.js";
 
 export const CHUNK_BYTES = 64 * 1024;
-/** A scan gives the event loop a turn this often. */
-const TURN_MS = 2;
-
-/** Gives a function to await at each step of a long scan. */
-export function pacer(): () => Promise<void> | undefined {
-  let since = performance.now();
-  return () => {
-    if (performance.now() - since < TURN_MS) return undefined;
-    return nextTurn().then(() => {
-      since = performance.now();
-    });
-  };
-}
 
 /** Renders a log from one offset on, and counts the text that it has given. */
 export class TextCursor {

@@ -1,6 +1,7 @@
 import { countNewlines, isContinuation } from "../text/utf8.js";
 import type { OutputLog } from "./output-log.js";
-import { pacer, TextCursor } from "./text-cursor.js";
+import { pacer } from "./pacer.js";
+import { TextCursor } from "./text-cursor.js";
 
 /** A read renders up to this much before it reaches its place. Each checkpoint holds about a screenful. */
 const CHECKPOINT_BYTES = 512 * 1024;

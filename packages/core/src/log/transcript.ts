@@ -6,7 +6,8 @@ import { RawDecoder } from "../text/raw-decoder.js";
 import { FILE_MODE, FOLDER_MODE, reasonOf } from "./files.js";
 import type { OutputLog } from "./output-log.js";
 import type { Tick } from "./segments.js";
-import { CHUNK_BYTES, pacer, TextCursor } from "./text-cursor.js";
+import { pacer } from "./pacer.js";
+import { CHUNK_BYTES, TextCursor } from "./text-cursor.js";
 
 export interface TranscriptOptions {
   format: "text" | "cast";

@@ -15,8 +15,8 @@ export interface Pattern {
   /** As the caller wrote it. */
   readonly source: string;
   find(text: string, options?: FindOptions): Promise<Match | undefined>;
-  /** Tests each line of `text` by itself, in one batch. Gives the first `maxLines` that match. */
-  findLines(text: string, options?: FindOptions & { maxLines?: number }): Promise<LineMatch[]>;
+  /** Tests each line of `text` by itself, in one batch. */
+  findLines(text: string, options?: FindOptions): Promise<LineMatch[]>;
 }
 
 /** Without repeats, groups or back-references, a search costs at most the pattern's length at each place. */
@@ -40,7 +40,7 @@ export function compilePattern(source: string | RegExp): Pattern {
   return {
     source: typeof source === "string" ? source : source.source,
     find: (text, { signal } = {}) => run({ regex, text }, signal) as Promise<Match | undefined>,
-    findLines: (text, { signal, maxLines = Infinity } = {}) =>
-      run({ regex, text, maxLines }, signal) as Promise<LineMatch[]>,
+    findLines: (text, { signal } = {}) =>
+      run({ regex, text, byLine: true }, signal) as Promise<LineMatch[]>,
   };
 }

@@ -18,22 +18,22 @@ export interface LineMatch {
 export interface Search {
   regex: RegExp;
   text: string;
-  /** Test each line by itself, and give up to this many of those that match. */
-  maxLines?: number;
+  /** Test each line by itself. */
+  byLine?: true;
 }
 
 export type Found = Match | LineMatch[] | undefined;
 
 /** The source of a function from `Search` to `Found`. As text it reaches another process whatever a bundler does. */
-export const SEARCH_SOURCE = `({ regex, text, maxLines }) => {
-  if (maxLines === undefined) {
+export const SEARCH_SOURCE = `({ regex, text, byLine }) => {
+  if (!byLine) {
     const found = regex.exec(text);
     if (!found) return undefined;
     const namedGroups = Object.fromEntries(Object.entries(found.groups ?? {}).map(([name, value]) => [name, value ?? null]));
     return { index: found.index, match: found[0], groups: found.slice(1).map((value) => value ?? null), namedGroups };
   }
   const matches = [];
-  for (let start = 0, line = 0; start < text.length && matches.length < maxLines; line++) {
+  for (let start = 0, line = 0; start < text.length; line++) {
     let end = text.indexOf("\\n", start);
     if (end < 0) end = text.length;
     const content = text.slice(start, end);

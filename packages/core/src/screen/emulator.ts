@@ -4,6 +4,7 @@ import type { Size } from "../host/host.js";
 import type { Progress } from "../session/results.js";
 import { answerQueries } from "./answers.js";
 import { History, SCROLLBACK_LINES } from "./history.js";
+import { CANCEL } from "./recovery.js";
 import { createTerminal, hiddenState, interceptCsi, parseNow, type RowText, trimLongCells } from "./xterm.js";
 
 /** A title is sent to a model with each snapshot. */
@@ -65,7 +66,7 @@ export class Emulator {
 
   /** Some bytes will never be parsed. */
   noteGap(): void {
-    parseNow(this.terminal, "\x18");
+    parseNow(this.terminal, CANCEL);
     if (!this.altScreen) this.history.olderLinesGone = true;
   }
 

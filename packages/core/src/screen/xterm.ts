@@ -2,9 +2,7 @@
 import unicode11 from "@xterm/addon-unicode11";
 import headless, { type IBufferLine, type IFunctionIdentifier, type Terminal } from "@xterm/headless";
 import type { Size } from "../host/host.js";
-
-/** More than any real grapheme. xterm.js would let one cell collect combining marks without end. */
-const MAX_CELL_LENGTH = 32;
+import { MAX_CELL_LENGTH } from "../text/width.js";
 
 export type RowText = Pick<IBufferLine, "isWrapped" | "translateToString">;
 
@@ -93,6 +91,7 @@ export function interceptCsi(
   coreOf(terminal)._inputHandler._parser.registerCsiHandler(id, ({ params }) => handler(params));
 }
 
+/** xterm.js would let one cell collect combining marks without end. */
 export function trimLongCells(terminal: Terminal, row: number): void {
   const { buffer } = coreOf(terminal)._bufferService;
   const cells = buffer.lines.get(buffer.ybase + row)._combined;

@@ -22,10 +22,6 @@ export class TextRenderer {
     this.parser = new Parser(this.editor);
   }
 
-  get altScreen(): boolean {
-    return this.editor.altScreen;
-  }
-
   /** How often the cursor has gone up. While it rises, a block is being redrawn. */
   get redraws(): number {
     return this.editor.redraws;

@@ -10,12 +10,12 @@ import { SHELL_EXTENSIONS } from "../../../../scripts/lib/workspace.js";
 import { hasProgram } from "../../../../test/support/programs.js";
 import { scratchDir } from "../../../../test/support/scratch.js";
 import { until } from "../../../../test/support/until.js";
+import { NO_TREE, TREE_VARIABLE } from "../../src/host/local/tree-marks.js";
 import {
   endTrees,
   localHost,
   type ProcessTree,
   removeStaleFolders,
-  withoutTreeMarks,
 } from "../../src/internal.js";
 import { isAlive, useHost } from "../support/host/fixture.js";
 
@@ -111,7 +111,7 @@ describe.skipIf(!hasProgram("setsid"))("a program that uses the host", () => {
     async (proc) => {
       const out = join(scratchDir({ out: "" }), "out");
       // With /proc the daemon's own call is enough. Without, only its environment can be seen.
-      const marks = proc ? [] : Object.entries(withoutTreeMarks({})).map((entry) => entry.join("="));
+      const marks = proc ? [] : [`${TREE_VARIABLE}=${NO_TREE}`];
       const daemon = ["env", ...marks, "setsid", process.execPath, program, "daemon"];
       const run = await on.open(["sh", "-c", '"$@" >"$0" 2>&1 </dev/null & wait', out, ...daemon], { env });
       const left: Left = JSON.parse(await until(() => readFileSync(out, "utf8")));

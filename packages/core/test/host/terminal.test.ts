@@ -1,13 +1,12 @@
 import { closeSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { scratchDir } from "../../../../test/support/scratch.js";
-import { until } from "../../../../test/support/until.js";
 import { refuseGlibcBuild } from "../../src/host/local/node-pty.js";
 import { WriteQueue } from "../../src/host/local/write-queue.js";
 import { checkNative, endTrees, localHost } from "../../src/internal.js";
 import { silentLogin, useHost } from "../support/host/fixture.js";
-import { seq } from "../support/host/terminals.js";
+import { seq } from "../support/bytes.js";
 
 const on = useHost(() => localHost());
 const linux = process.platform === "linux";
@@ -82,17 +81,18 @@ test("queued input never lands in a file that takes the terminal's descriptor", 
   expect(statSync(path).size).toBe(0);
 });
 
-test("a stalled reader is tried again less and less often", async () => {
+test("a stalled reader is tried again less and less often", () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
   let tries = 0;
   const queue = new WriteQueue(() => {
     tries++;
     return 0;
   });
   queue.write(Buffer.from("x"));
-  const started = performance.now();
-  await until(() => tries >= 8);
+  vi.advanceTimersByTime(1000);
   queue.clear();
-  expect(performance.now() - started).toBeGreaterThan(100);
+  expect([tries, vi.getTimerCount()]).toEqual([25, 0]);
 });
 
 describe.skipIf(!linux)("descriptors and signals", () => {

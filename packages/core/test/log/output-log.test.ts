@@ -15,7 +15,7 @@ import { until } from "../../../../test/support/until.js";
 import { OutputLog } from "../../src/log/output-log.js";
 import { readOutput } from "../../src/log/read-output.js";
 import { writeTranscript } from "../../src/log/transcript.js";
-import { seq } from "../text/grammar.js";
+import { seq } from "../support/bytes.js";
 import { append, contents, newLog, record } from "./support.js";
 
 const MIB = 1024 * 1024;

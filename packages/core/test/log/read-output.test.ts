@@ -5,7 +5,8 @@ import { readOutput } from "../../src/log/read-output.js";
 import type { ReadOutputOptions } from "../../src/session/options.js";
 import { Budget } from "../../src/text/budget.js";
 import { renderText } from "../../src/text/renderer.js";
-import { anyOutput, SEEDED, seq, sizes } from "../text/grammar.js";
+import { seq } from "../support/bytes.js";
+import { anyOutput, SEEDED, sizes } from "../text/grammar.js";
 import { append, newLog, record } from "./support.js";
 
 function logOf(output: string | Buffer, size = { rows: 24, cols: 80 }): OutputLog {

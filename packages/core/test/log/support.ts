@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { scratchDir } from "../../../../test/support/scratch.js";
 import { type LogOptions, OutputLog } from "../../src/log/output-log.js";
-import { split } from "../text/grammar.js";
+import { split } from "../support/bytes.js";
 
 export function newLog(options: Partial<LogOptions> = {}): { log: OutputLog; folder: string } {
   const folder = join(scratchDir(), "log");

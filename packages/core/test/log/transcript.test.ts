@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { scratchDir } from "../../../../test/support/scratch.js";
 import { OutputLog } from "../../src/log/output-log.js";
 import { writeTranscript } from "../../src/log/transcript.js";
-import { seq } from "../text/grammar.js";
+import { seq } from "../support/bytes.js";
 import { append, newLog } from "./support.js";
 
 async function transcript(log: OutputLog, format: "text" | "cast"): Promise<string> {

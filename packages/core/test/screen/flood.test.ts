@@ -5,7 +5,8 @@ import { until } from "../../../../test/support/until.js";
 import { Emulator } from "../../src/screen/emulator.js";
 import { paint } from "../../src/screen/paint.js";
 import { scrollbackOf } from "../../src/screen/snapshot.js";
-import { screenWith, split } from "../support/screens.js";
+import { split } from "../support/bytes.js";
+import { screenWith } from "../support/screens.js";
 
 afterEach(() => vi.restoreAllMocks());
 

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { hasProgram } from "../../../../test/support/programs.js";
 import { until } from "../../../../test/support/until.js";
 import { QueryFilter } from "../../src/screen/queries.js";
-import { screenWith, split } from "../support/screens.js";
+import { split } from "../support/bytes.js";
+import { screenWith } from "../support/screens.js";
 import { watch } from "../support/watched.js";
 
 const ANSWERS = [

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { diffScreens } from "../../src/screen/snapshot.js";
-import { numberedLines, screenWith, split } from "../support/screens.js";
+import { split } from "../support/bytes.js";
+import { numberedLines, screenWith } from "../support/screens.js";
 
 describe("a snapshot", () => {
   test("has rows less trailing spaces and blank lines, and the cursor", () => {

@@ -17,14 +17,6 @@ export function screenWith(text = "", size: { rows?: number; cols?: number } = {
   return Object.assign(screen, { answers });
 }
 
-/** Cuts the bytes into pieces of these sizes, over and over. */
-export function split(bytes: Buffer, sizes: readonly number[]): Buffer[] {
-  const pieces: Buffer[] = [];
-  for (let at = 0; at < bytes.length; at += pieces.at(-1)?.length ?? 0)
-    pieces.push(bytes.subarray(at, at + (sizes[pieces.length % sizes.length] as number)));
-  return pieces;
-}
-
 export function numberedLines(from: number, to: number): string[] {
   return Array.from({ length: to - from + 1 }, (_, index) => `line ${from + index}`);
 }

@@ -6,8 +6,6 @@ import { judge, type Verdict } from "../../src/state/judge.js";
 
 export interface Watched {
   screen: Screen;
-  /** Every answer that the screen has given. */
-  answers: string[];
   type(data: string | Buffer): void;
   judge(): Promise<Verdict>;
   close(): Promise<void>;
@@ -27,13 +25,9 @@ export async function watch(
   const env = { TERM: "xterm-256color", SHELL: "/bin/sh" };
   const terminal = await host.openTerminal({ ...size, argv, cwd: home, env, inheritEnv: true }, login);
 
-  const answers: string[] = [];
   const screen = new Screen({
     ...size,
-    onAnswer(bytes) {
-      answers.push(bytes.toString());
-      terminal.write(bytes);
-    },
+    onAnswer: (bytes) => terminal.write(bytes),
   });
   let freshScreen = false;
   let activeAt = performance.now();
@@ -48,7 +42,6 @@ export async function watch(
 
   return {
     screen,
-    answers,
     type(data) {
       terminal.write(Buffer.from(data));
       freshScreen = false;

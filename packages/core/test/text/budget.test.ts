@@ -3,7 +3,8 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Budget, type BudgetOptions, type BudgetResult } from "../../src/text/budget.js";
-import { SEEDED, seq, steps } from "./grammar.js";
+import { seq } from "../support/bytes.js";
+import { SEEDED, steps } from "./grammar.js";
 
 const hint = "read_output command_id=3";
 const MARKER =

@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { RawDecoder } from "../../src/text/raw-decoder.js";
 import { type RenderOptions, renderText, TextRenderer } from "../../src/text/renderer.js";
-import { anyOutput, ordinaryOutput, SEEDED, seq, sizes, split, steps } from "./grammar.js";
+import { seq, split } from "../support/bytes.js";
+import { anyOutput, ordinaryOutput, SEEDED, sizes, steps } from "./grammar.js";
 
 const render = (text: string, options?: RenderOptions): string => renderText(Buffer.from(text), options);
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SecretMask } from "../../src/text/secret-mask.js";
-import { SEEDED, seq, split, steps } from "./grammar.js";
+import { seq, split } from "../support/bytes.js";
+import { SEEDED, steps } from "./grammar.js";
 
 function masked(secrets: readonly string[], output: string, lengths: readonly number[]): string {
   const mask = new SecretMask();

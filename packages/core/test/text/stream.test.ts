@@ -4,7 +4,8 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { LiveText } from "../../src/text/live-text.js";
 import { renderText } from "../../src/text/renderer.js";
 import { type ShapeOptions, shapeStream } from "../../src/text/stream.js";
-import { ordinaryOutput, SEEDED, sizes, split, steps } from "./grammar.js";
+import { split } from "../support/bytes.js";
+import { ordinaryOutput, SEEDED, sizes, steps } from "./grammar.js";
 
 const size = { rows: 24, cols: 80 };
 

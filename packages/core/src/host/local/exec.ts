@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import type { ExecOptions, ExecResult } from "../host.js";
 import type { Env } from "./environment.js";
 import { systemError } from "./system-error.js";
-import { kill } from "./tree-members.js";
+import { kill } from "./kill.js";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import script from "./guardian.sh";
-import { kill } from "./tree-members.js";
+import { kill } from "./kill.js";
 
 type Kind = "tree" | "folder";
 

@@ -6,7 +6,8 @@ import type { ProcessTree } from "../host.js";
 import { Guardian } from "./guardian.js";
 import type { System } from "./os/system.js";
 import { NO_TREE, setLimitMark, TREE_VARIABLE } from "./tree-marks.js";
-import { kill, treeMembers } from "./tree-members.js";
+import { kill } from "./kill.js";
+import { treeMembers } from "./tree-members.js";
 
 /** At exit, the time between SIGTERM and SIGKILL: a server's clean end, against a prompt exit. */
 const EXIT_GRACE_MS = 300;

@@ -9,7 +9,8 @@ import { busy } from "./os/proc-foreground.js";
 import type { System } from "./os/system.js";
 import { systemError } from "./system-error.js";
 import { LocalTerminal } from "./terminal.js";
-import { kill, treeMembers } from "./tree-members.js";
+import { kill } from "./kill.js";
+import { treeMembers } from "./tree-members.js";
 
 export interface LocalHostOptions {
   /** The environment that terminals start from, less its launcher's variables. Default: this process's. */

@@ -11,7 +11,7 @@ import type { System } from "./os/system.js";
 import { systemError } from "./system-error.js";
 import { LocalTerminal } from "./terminal.js";
 import { newMarker, withLimitMark } from "./tree-marks.js";
-import { kill } from "./tree-members.js";
+import { kill } from "./kill.js";
 
 /** The birth of a program that ended before it could be looked at. It matches no process. */
 const ALREADY_GONE = "gone";

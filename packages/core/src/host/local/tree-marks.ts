@@ -37,10 +37,3 @@ export function setLimitMark(marker: string): BigUint64Array | undefined {
   const marked = BigUint64Array.of(BigInt(marker), before[1] ?? 0n);
   return libc().setrlimit(RLIMIT_LOCKS, marked) === 0 ? before : undefined;
 }
-
-/** The environment in which to start a daemon, so that the terminal it is started from never claims it. */
-export function withoutTreeMarks<Value extends string | undefined>(
-  env: Readonly<Record<string, Value>>,
-): Record<string, Value | string> {
-  return { ...env, [TREE_VARIABLE]: NO_TREE };
-}

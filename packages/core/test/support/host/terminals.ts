@@ -4,10 +4,7 @@ import { describe, expect, test } from "vitest";
 import { scratchDir } from "../../../../../test/support/scratch.js";
 import { until } from "../../../../../test/support/until.js";
 import { type HostFixture, isAlive, Watched } from "./fixture.js";
-
-export function seq(count: number): string {
-  return Array.from({ length: count }, (_, index) => `${index + 1}\n`).join("");
-}
+import { seq } from "../bytes.js";
 
 export function describeTerminals(on: HostFixture): void {
   describe("starting a program", () => {
