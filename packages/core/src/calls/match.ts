@@ -139,7 +139,7 @@ class Search {
   async #onFullScreen(to: number): Promise<Found | undefined> {
     const view = this.#call.parts.recorder.screen.view();
     const isNew = to > this.#cursor;
-    if (!view.modes.altScreen || (this.#newOnly && !isNew) || to <= this.#origin.from) return undefined;
+    if (!view.altScreen || (this.#newOnly && !isNew) || to <= this.#origin.from) return undefined;
     const match = await this.#pattern.find(view.lines.join("\n"), { signal: this.#call.signal });
     return match && { ...match, source: isNew ? "new_output" : "visible" };
   }

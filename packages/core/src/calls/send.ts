@@ -127,8 +127,7 @@ export function sendKeys(parts: Parts, keys: readonly string[], options: SendOpt
         }
         // An earlier key may have changed the modes.
         const bytes = Buffer.concat(encodeKeys([key], recorder.screen.modes()));
-        if (isLiteralText(key))
-          recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
+        if (isLiteralText(key)) recorder.expectEcho({ text: bytes.toString(), sure: false, isOutput: true });
         await typist.key(bytes);
         if (index < keys.length - 1) await typist.untilRead();
       }

@@ -21,7 +21,9 @@ const MAX_QUOTED_LENGTH = 40;
 
 /** One buffer for each key. Throws on the first unknown key, so that none is typed. */
 export function encodeKeys(keys: readonly string[], modes: KeyModes): Buffer[] {
-  return keys.map((key) => Buffer.from(isLiteralText(key) ? key.replace(TEXT_PREFIX, "") : encodeKey(key, modes)));
+  return keys.map((key) =>
+    Buffer.from(isLiteralText(key) ? key.replace(TEXT_PREFIX, "") : encodeKey(key, modes)),
+  );
 }
 
 export function isLiteralText(key: string): boolean {

@@ -5,8 +5,8 @@ import { PtykeepError } from "../errors.js";
 import { RawDecoder } from "../text/raw-decoder.js";
 import { FILE_MODE, FOLDER_MODE, reasonOf } from "./files.js";
 import type { OutputLog } from "./output-log.js";
-import type { Tick } from "./segments.js";
 import { pacer } from "./pacer.js";
+import type { Tick } from "./segments.js";
 import { CHUNK_BYTES, TextCursor } from "./text-cursor.js";
 
 export interface TranscriptOptions {

@@ -40,7 +40,6 @@ export function compilePattern(source: string | RegExp): Pattern {
   return {
     source: typeof source === "string" ? source : source.source,
     find: (text, { signal } = {}) => run({ regex, text }, signal) as Promise<Match | undefined>,
-    findLines: (text, { signal } = {}) =>
-      run({ regex, text, byLine: true }, signal) as Promise<LineMatch[]>,
+    findLines: (text, { signal } = {}) => run({ regex, text, byLine: true }, signal) as Promise<LineMatch[]>,
   };
 }

@@ -27,6 +27,7 @@ export class Screen {
   #mayNeedRecovery = false;
   /** Shells switch this at every prompt, so it is followed here, where that takes no parse. */
   #bracketedPaste = false;
+  #altScreen = false;
   #disposed = false;
   readonly #onAltScreen: ScreenOptions["onAltScreen"];
 
@@ -68,6 +69,7 @@ export class Screen {
 
   view(): ScreenView {
     return new LazyView({
+      altScreen: this.#altScreen,
       withModes: () => this.#feed.parsedTo(this.#lastSequenceEnd).terminal,
       withCells: () => this.#current().terminal,
     });
@@ -109,7 +111,10 @@ export class Screen {
     this.#lastSequenceEnd = end;
     if (text === "[?2004h" || text === "[?2004l") this.#bracketedPaste = text.endsWith("h");
     else {
-      if (text === "c" || ALT_SCREEN.test(text)) this.#onAltScreen?.(text.endsWith("h"), end);
+      if (text === "c" || ALT_SCREEN.test(text)) {
+        this.#altScreen = text.endsWith("h");
+        this.#onAltScreen?.(this.#altScreen, end);
+      }
       this.#asks ||= isQuery(text);
       this.#mayNeedRecovery ||= mayNeedUndoing(text);
     }

@@ -9,6 +9,8 @@ const MAX_PROMPT_LENGTH = 500;
 
 /** What recognisers read. Each part is worked out when it is first read, so use a view before the next write. */
 export interface ScreenView {
+  /** As in `modes`, but known without a parse, so it is free to ask during a flood. */
+  readonly altScreen: boolean;
   readonly modes: Modes;
   /** Every row, less its trailing spaces. */
   readonly lines: readonly string[];
@@ -21,6 +23,7 @@ export interface ScreenView {
 }
 
 export interface ViewSource {
+  altScreen: boolean;
   /** With every mode change parsed, which after plain output costs nothing. */
   withModes(): Terminal;
   withCells(): Terminal;
@@ -37,6 +40,10 @@ export class LazyView implements ScreenView {
 
   constructor(source: ViewSource) {
     this.#source = source;
+  }
+
+  get altScreen(): boolean {
+    return this.#source.altScreen;
   }
 
   get modes(): Modes {

@@ -71,8 +71,7 @@ export function judge(evidence: Evidence): Verdict {
     reason: whyRunning(wait, name, busy),
     ...program,
     certain: wait === "none",
-    showScreen:
-      finding?.showScreen ?? (view.modes.altScreen || (kind === "monitor" && view.modes.cursorHidden)),
+    showScreen: finding?.showScreen ?? (view.altScreen || (kind === "monitor" && view.modes.cursorHidden)),
     ...(finding && { recheckInMs: Math.ceil(finding.quietMs - quietMs) }),
   };
 }

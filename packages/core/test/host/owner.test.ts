@@ -11,12 +11,7 @@ import { hasProgram } from "../../../../test/support/programs.js";
 import { scratchDir } from "../../../../test/support/scratch.js";
 import { until } from "../../../../test/support/until.js";
 import { NO_TREE, TREE_VARIABLE } from "../../src/host/local/tree-marks.js";
-import {
-  endTrees,
-  localHost,
-  type ProcessTree,
-  removeStaleFolders,
-} from "../../src/internal.js";
+import { endTrees, localHost, type ProcessTree, removeStaleFolders } from "../../src/internal.js";
 import { isAlive, useHost } from "../support/host/fixture.js";
 
 interface Left {

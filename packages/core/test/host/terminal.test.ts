@@ -5,8 +5,8 @@ import { scratchDir } from "../../../../test/support/scratch.js";
 import { refuseGlibcBuild } from "../../src/host/local/node-pty.js";
 import { WriteQueue } from "../../src/host/local/write-queue.js";
 import { checkNative, endTrees, localHost } from "../../src/internal.js";
-import { silentLogin, useHost } from "../support/host/fixture.js";
 import { seq } from "../support/bytes.js";
+import { silentLogin, useHost } from "../support/host/fixture.js";
 
 const on = useHost(() => localHost());
 const linux = process.platform === "linux";

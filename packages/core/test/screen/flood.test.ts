@@ -5,6 +5,7 @@ import { until } from "../../../../test/support/until.js";
 import { Emulator } from "../../src/screen/emulator.js";
 import { paint } from "../../src/screen/paint.js";
 import { scrollbackOf } from "../../src/screen/snapshot.js";
+import { judge } from "../../src/state/judge.js";
 import { split } from "../support/bytes.js";
 import { screenWith } from "../support/screens.js";
 
@@ -43,6 +44,16 @@ test.each([
     olderLinesGone: true,
   });
   expect(parsed()).toBeLessThan(line.length * 2000);
+});
+
+test("a look at a program that is busy drawing parses nothing", () => {
+  const screen = screenWith(`\x1b[?1049h${"\x1b[H\x1b[2Jframe".repeat(100_000)}`);
+  const parsed = countParsed();
+  const foreground = { group: 1, pid: 1, program: "tool", argv: [], wait: "none" } as const;
+  const rest = { quietMs: 0, matchesPromptRegex: false, freshScreen: true, relayed: false };
+  expect(judge({ foreground, view: screen.view(), ...rest })).toMatchObject({ showScreen: true });
+  expect(parsed()).toBe(0);
+  screen.dispose();
 });
 
 test("what a flood left unparsed does not stay in memory", async () => {

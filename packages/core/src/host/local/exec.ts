@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { ExecOptions, ExecResult } from "../host.js";
 import type { Env } from "./environment.js";
-import { systemError } from "./system-error.js";
 import { kill } from "./kill.js";
+import { systemError } from "./system-error.js";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 

@@ -4,9 +4,9 @@ import { onTreeEnded } from "../../processes/ended-trees.js";
 import { isInteractiveShell } from "../../processes/shells.js";
 import type { ProcessTree } from "../host.js";
 import { Guardian } from "./guardian.js";
+import { kill } from "./kill.js";
 import type { System } from "./os/system.js";
 import { NO_TREE, setLimitMark, TREE_VARIABLE } from "./tree-marks.js";
-import { kill } from "./kill.js";
 import { treeMembers } from "./tree-members.js";
 
 /** At exit, the time between SIGTERM and SIGKILL: a server's clean end, against a prompt exit. */

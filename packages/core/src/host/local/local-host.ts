@@ -2,6 +2,7 @@ import type { Foreground, Host, SignalName, SignalTarget, Terminal } from "../ho
 import { homeOf, inheritedEnv, utf8Locale } from "./environment.js";
 import { execScript } from "./exec.js";
 import { createFolder } from "./folder.js";
+import { kill } from "./kill.js";
 import { isListening } from "./listening.js";
 import { openTerminal } from "./open-terminal.js";
 import { chooseSystem } from "./os/choose.js";
@@ -9,7 +10,6 @@ import { busy } from "./os/proc-foreground.js";
 import type { System } from "./os/system.js";
 import { systemError } from "./system-error.js";
 import { LocalTerminal } from "./terminal.js";
-import { kill } from "./kill.js";
 import { treeMembers } from "./tree-members.js";
 
 export interface LocalHostOptions {

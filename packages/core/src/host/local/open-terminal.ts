@@ -3,6 +3,7 @@ import { PtykeepError } from "../../errors.js";
 import type { TerminalSpec } from "../host.js";
 import { checkLaunch } from "./check-launch.js";
 import { type Env, terminalEnv } from "./environment.js";
+import { kill } from "./kill.js";
 import { treeMayBeEmpty, watchTree } from "./leftovers.js";
 import { libc } from "./libc.js";
 import { heldForModes, setFirstModes } from "./modes.js";
@@ -11,7 +12,6 @@ import type { System } from "./os/system.js";
 import { systemError } from "./system-error.js";
 import { LocalTerminal } from "./terminal.js";
 import { newMarker, withLimitMark } from "./tree-marks.js";
-import { kill } from "./kill.js";
 
 /** The birth of a program that ended before it could be looked at. It matches no process. */
 const ALREADY_GONE = "gone";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchDir } from "../../../../../test/support/scratch.js";
 import { until } from "../../../../../test/support/until.js";
-import { type HostFixture, isAlive, Watched } from "./fixture.js";
 import { seq } from "../bytes.js";
+import { type HostFixture, isAlive, Watched } from "./fixture.js";
 
 export function describeTerminals(on: HostFixture): void {
   describe("starting a program", () => {
