@@ -18,6 +18,11 @@ const SETTLE_MS = 1000;
 /** A write parses for this long, and leaves the rest to later turns of the event loop. */
 const TURN_MS = 10;
 /**
+ * While it is behind, writes parse once for each this many bytes, which slows the writer. A terminal delivers
+ * that much in a turn of the loop, in many writes, and a parse in each would add up to a stall.
+ */
+const CATCH_UP_BYTES = 64 * 1024;
+/**
  * Bytes made to be slow can outrun any parser. Past this backlog, or this much processor time in one look,
  * the oldest are dropped: a wrong screen for that session, in place of a stall for all of them.
  */
@@ -49,6 +54,8 @@ export class Feed {
   #asked: number[] = [];
   /** What must be parsed without anyone looking. */
   #due = 0;
+  /** What had been written at the latest turn of work. */
+  #workedAt = 0;
   #nextTurn: NodeJS.Immediate | undefined;
   #settling: NodeJS.Timeout | undefined;
 
@@ -93,7 +100,7 @@ export class Feed {
     }
     if (run.from - backlog.start > BATCH_BYTES || this.#floodHasGrown)
       this.#due = Math.max(this.#due, run.from);
-    this.#work();
+    if (!this.#nextTurn || backlog.end - this.#workedAt >= CATCH_UP_BYTES) this.#work();
     if (backlog.end - backlog.start > MAX_BACKLOG_BYTES) this.#giveUpTo(backlog.end - MAX_BACKLOG_BYTES);
     if (backlog.capacity > 4 * BATCH_BYTES) this.#settleLater();
   }
@@ -133,6 +140,7 @@ export class Feed {
     clearImmediate(this.#nextTurn);
     this.#nextTurn = undefined;
     const backlog = this.#backlog;
+    this.#workedAt = backlog.end;
     const wasDue = backlog.start < this.#due;
     let done = !wasDue || this.#parse(this.#due);
     if (done && this.#floodHasGrown) this.#skip(this.#run);

@@ -162,6 +162,15 @@ test("one large write is parsed over later turns, and its query is answered", as
   expect(screen.answers).toEqual([{ text: "\x1b[1;6R", offset: text.length }]);
 });
 
+test("small writes to a screen that is behind wait for its next turn", () => {
+  const frame = "\x1b[H\x1b[2Jframe";
+  const screen = screenWith(frame.repeat(100_000));
+  const parsed = countParsed();
+  for (let write = 0; write < 16; write++) screen.write(Buffer.from(frame.repeat(300)));
+  expect(parsed()).toBe(0);
+  screen.dispose();
+});
+
 // Unguarded, each of these takes minutes or all memory.
 describe("the screen outlives", () => {
   const huge = [..."bLMSTIZ@PX"].map((final) => `a\x1b[2000000000${final}`).join("");
