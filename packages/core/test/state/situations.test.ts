@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { hasProgram } from "../../../../test/support/programs.js";
 import { startSshd } from "../../../../test/support/sshd.js";
 import { until } from "../../../../test/support/until.js";
@@ -10,6 +10,9 @@ import { type Watched, watch } from "../support/watched.js";
 /** That nothing happens can only be seen over time. This is longer than any silence that the judge waits for. */
 const WATCH_MS = 450;
 const GIVE_UP_MS = 20_000;
+
+// Most situations only sleep while they are watched.
+vi.setConfig({ maxConcurrency: 12 });
 
 function canRun({ needs = [], needsRoot }: Situation): boolean {
   return needs.every(hasProgram) && (!needsRoot || process.getuid?.() === 0);

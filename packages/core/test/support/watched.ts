@@ -63,7 +63,8 @@ export async function watch(
       });
     },
     async close() {
-      await endTrees(host, terminal.tree ? [terminal.tree] : [], { signal: "SIGKILL" });
+      // Without /proc this would start ps four times or more. The marker finds the same processes.
+      await endTrees(localHost(), terminal.tree ? [terminal.tree] : [], { signal: "SIGKILL" });
       terminal.close();
       screen.dispose();
     },
