@@ -15,7 +15,6 @@ export { compilePattern, type Pattern } from "./patterns/pattern.js";
 export { setSearchLimit } from "./patterns/searchers.js";
 export { type EndTreesOptions, endTrees } from "./processes/end-trees.js";
 export { announceTreeEnded } from "./processes/ended-trees.js";
-export { DEFAULT_GRACE_MS, escalate } from "./processes/escalate.js";
 export { parseSignal } from "./processes/signals.js";
 export { shorten } from "./quoting.js";
 export { QueryFilter } from "./screen/queries.js";
