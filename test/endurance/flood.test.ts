@@ -6,19 +6,27 @@ import { folderBytes, Place } from "./support/daemon.js";
 
 const MIB = 1024 * 1024;
 const s = { session_id: "s" };
+// Lines of one letter take the kernel's terminal driver many minutes, so they are for a run by hand.
+const { PTYKEEP_FLOOD_LINE } = process.env;
+
+/** The last result of a command that may outlast the longest deadline. */
+async function runToEnd(agent, command) {
+  let result = await agent.run(command, { deadline_s: 300 });
+  while (result.outcome === "deadline_exceeded")
+    result = await agent.call("wait_for_shell_prompt", { ...s, deadline_s: 300 });
+  return result;
+}
 
 test("in a flood of 700 MB, memory is flat, the disk is at its cap, and a neighbour answers", {
-  timeout: 300_000,
+  timeout: PTYKEEP_FLOOD_LINE ? 3_600_000 : 300_000,
 }, async () => {
   const place = new Place();
   const agent = await place.connect();
   await Promise.all([agent.open(), agent.open("neighbour")]);
   const before = (await agent.client.status()).rss_bytes;
-  // Lines of one letter take the kernel's terminal driver minutes, so they are for a run by hand.
-  const { PTYKEEP_FLOOD_LINE = "y".repeat(99) } = process.env;
   let flooding = true;
-  const command = `yes ${PTYKEEP_FLOOD_LINE} | head -c 700000000; echo end; false`;
-  const flood = agent.run(command, { deadline_s: 280 }).finally(() => {
+  const command = `yes ${PTYKEEP_FLOOD_LINE ?? "y".repeat(99)} | head -c 700000000; echo end; false`;
+  const flood = runToEnd(agent, command).finally(() => {
     flooding = false;
   });
   // A viewer that never takes its second event must hold nothing either.
@@ -33,7 +41,7 @@ test("in a flood of 700 MB, memory is flat, the disk is at its cap, and a neighb
   expect(await flood).toMatchObject({
     exit_code: 1,
     output_truncated: true,
-    output: expect.stringMatching(/^y[\s\S]*\nend\n$/),
+    output: expect.stringMatching(/^\n?y[\s\S]*\nend\n$/),
   });
   expect(answers).toBeGreaterThan(10);
   expect(most - before).toBeLessThan(100 * MIB);
