@@ -62,6 +62,14 @@ export interface Sshd {
   stop(): Promise<void>;
 }
 
+export interface KeyOptions {
+  type?: string;
+  bits?: number;
+  passphrase?: string;
+  /** As for `ssh-keygen -m`. */
+  format?: string;
+}
+
 const IS_ROOT = process.getuid?.() === 0;
 const PORT_TRIES = 5;
 
@@ -75,8 +83,11 @@ export function canUsePasswords(): boolean {
 }
 
 /** Writes a new key pair, and returns the public half as `TYPE BASE64`. */
-export function makeKey(path: string, { type = "ed25519", passphrase = "", format = "" } = {}): string {
-  const extra = [...(type === "rsa" ? ["-b", "2048"] : []), ...(format ? ["-m", format] : [])];
+export function makeKey(
+  path: string,
+  { type = "ed25519", bits = type === "rsa" ? 2048 : 0, passphrase = "", format = "" }: KeyOptions = {},
+): string {
+  const extra = [...(bits ? ["-b", String(bits)] : []), ...(format ? ["-m", format] : [])];
   execFileSync("ssh-keygen", ["-q", "-t", type, "-a", "1", "-N", passphrase, "-C", "", "-f", path, ...extra]);
   return readFileSync(`${path}.pub`, "utf8").trim();
 }

@@ -92,6 +92,32 @@ describe.skipIf(!hasProgram("sshd"))("keys", () => {
     },
   );
 
+  test.each([
+    { type: "rsa" },
+    { type: "rsa", format: "PEM" },
+    { type: "ed25519" },
+    { type: "ecdsa", bits: 384 },
+    { type: "ecdsa", bits: 521 },
+  ])("an encrypted one signs as its type requires: %j", async (kind) => {
+    const sshd = await server();
+    dropKeys(sshd);
+    const identityFile = authorize(sshd, { ...kind, passphrase: "sésame" });
+    await hostFor(sshd, { identityFile }).connect(person("sésame"));
+  });
+
+  test("one that is slow to decrypt holds up nothing else, and can be given up on", async () => {
+    const sshd = await server();
+    const identityFile = authorize(sshd, { passphrase: "open sesame" });
+    writeFileSync(identityFile, withRounds(readFileSync(identityFile, "utf8"), 20_000));
+    const giveUp = new AbortController();
+    const user = person("open sesame");
+    const slow = hostFor(sshd, { identityFile }).connect({ ...user, signal: giveUp.signal });
+    await until(() => user.questions.length === 1);
+    expect(await outputOf(hostFor(sshd), ["echo", "ok"])).toBe("ok\n");
+    giveUp.abort(new Error("enough"));
+    await expect(slow).rejects.toThrow("enough");
+  });
+
   test("an encrypted one that the server does not want is not asked for", async () => {
     const sshd = await server();
     const identityFile = join(scratchDir(), "key");
@@ -175,6 +201,16 @@ describe.skipIf(!hasProgram("sshd"))("keys", () => {
     await expect(hostFor(first, { forwardAgent: true }).connect(person())).rejects.toThrow("SSH_AUTH_SOCK");
   });
 });
+
+/** Changes how much work a key's passphrase is said to take. Making such a key would take as long. */
+function withRounds(key: string, rounds: number): string {
+  return key.replace(/(?<=-\n)[^-]+/, (body) => {
+    const data = Buffer.from(body, "base64");
+    // After the name come two lengths and a salt of 16 bytes.
+    data.writeUInt32BE(rounds, data.indexOf("bcrypt") + "bcrypt".length + 4 + 4 + 16);
+    return `${data.toString("base64")}\n`;
+  });
+}
 
 function dropLocalKey(sshd: Sshd): void {
   for (const suffix of ["", ".pub"]) rmSync(sshd.identityFile + suffix);

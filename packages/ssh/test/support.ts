@@ -6,7 +6,13 @@ import type { Host, Login, Question, Terminal, TerminalExit, TerminalSpec } from
 import { onTestFinished } from "vitest";
 import { type Relay, startRelay } from "../../../test/support/relay.js";
 import { scratchDir } from "../../../test/support/scratch.js";
-import { makeKey, type Sshd, type SshdOptions, startSshd } from "../../../test/support/sshd.js";
+import {
+  type KeyOptions,
+  makeKey,
+  type Sshd,
+  type SshdOptions,
+  startSshd,
+} from "../../../test/support/sshd.js";
 import { type SshHostOptions, SshPool, type SshPoolOptions, sshHost } from "../src/index.js";
 
 export interface Person extends Login {
@@ -120,7 +126,7 @@ export async function agentWith(...keyFiles: string[]): Promise<string> {
 }
 
 /** Makes a key that the server accepts, and returns its path. */
-export function authorize(sshd: Sshd, options?: Parameters<typeof makeKey>[1]): string {
+export function authorize(sshd: Sshd, options?: KeyOptions): string {
   const path = join(scratchDir(), "key");
   appendFileSync(sshd.authorizedKeys, `${makeKey(path, options)}\n`);
   return path;

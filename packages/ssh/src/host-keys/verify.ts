@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { type Login, PtykeepError } from "@ptykeep/core";
 import type { Hop } from "../config/hop.js";
 import { causeOf, USE_OPENSSH } from "../messages.js";
+import { quote } from "../side/quote.js";
 import { keyType } from "../wire.js";
 import { findKeys, fingerprint, judgeKey, type KnownKey, knownName } from "./known-hosts.js";
 import { rememberKey } from "./remember.js";
@@ -60,7 +61,7 @@ export async function verifyHostKey(
     throw refusal(
       hop,
       `has changed: it is now ${shown}, which differs from ${file}:${line}`,
-      `Someone may be intercepting the connection. If the change is expected, remove the old key: ssh-keygen -f '${file}' -R '${known.name}'`,
+      `Someone may be intercepting the connection. If the change is expected, remove the old key: ssh-keygen -f ${quote(file)} -R ${quote(known.name)}`,
     );
   }
 

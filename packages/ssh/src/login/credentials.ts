@@ -1,6 +1,6 @@
-import type { ParsedKey } from "ssh2";
+import type { UnlockedKey } from "./decrypt.js";
 
-type Credential = string | ParsedKey;
+type Credential = string | UnlockedKey;
 
 /** The credentials of one user on the server that has one host key. */
 export interface CredentialScope {

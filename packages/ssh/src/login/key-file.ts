@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import ssh2, { type ParsedKey } from "ssh2";
 import { causeOf, USE_OPENSSH } from "../messages.js";
+import { quote } from "../side/quote.js";
 import { keyType, readStrings } from "../wire.js";
 
 export interface KeyFile {
@@ -49,7 +50,7 @@ export async function readIdentity(path: string): Promise<KeyFile | undefined> {
   }
   if (/^-----BEGIN (ENCRYPTED )?PRIVATE KEY-----/m.test(text)) {
     return unusable(
-      `The key file ${path} is in PKCS#8 format, which ssh2 cannot read. Load it with ssh-add, convert it with ssh-keygen -p -f '${path}', or ${USE_OPENSSH}.`,
+      `The key file ${path} is in PKCS#8 format, which ssh2 cannot read. Load it with ssh-add, convert it with ssh-keygen -p -f ${quote(path)}, or ${USE_OPENSSH}.`,
     );
   }
   const parsed = tryParse(text);
@@ -68,15 +69,15 @@ export async function readIdentity(path: string): Promise<KeyFile | undefined> {
   );
 }
 
-/** Undefined when it is no key, or the passphrase is wrong. */
-export function parseKey(data: string | Buffer, passphrase?: string): ParsedKey | undefined {
-  const parsed = tryParse(data, passphrase);
+/** Undefined when it is no key, or an encrypted one. */
+export function parseKey(data: string | Buffer): ParsedKey | undefined {
+  const parsed = tryParse(data);
   return parsed instanceof Error ? undefined : parsed;
 }
 
-function tryParse(data: string | Buffer, passphrase?: string): ParsedKey | Error {
+function tryParse(data: string | Buffer): ParsedKey | Error {
   try {
-    return [ssh2.utils.parseKey(data, passphrase)].flat()[0] ?? new Error("it is empty");
+    return [ssh2.utils.parseKey(data)].flat()[0] ?? new Error("it is empty");
   } catch (error) {
     return new Error(causeOf(error));
   }

@@ -8,7 +8,8 @@ import ssh2, {
 } from "ssh2";
 import { causeOf } from "../messages.js";
 import type { Attempt, Attempts, LoginContext } from "./attempt.js";
-import { certificateProblem, type KeyFile, parseKey, readIdentity } from "./key-file.js";
+import { decryptKey, type UnlockedKey } from "./decrypt.js";
+import { certificateProblem, type KeyFile, readIdentity } from "./key-file.js";
 
 type Sign = (data: Buffer, options: SigningRequestOptions) => Promise<Buffer>;
 
@@ -57,12 +58,12 @@ export async function* keyAttempts(context: LoginContext): Attempts {
       context.note(file.problem);
       continue;
     }
-    let key = file.privateKey;
-    if (!file.publicKey) key = await unlock(file, context);
-    const publicKey = file.publicKey ?? key;
+    let unlocked = file.publicKey ? undefined : await unlock(file, context);
+    const publicKey = file.publicKey ?? unlocked?.publicKey;
     if (!publicKey) continue;
     const sign: Sign = async (data, options) => {
-      key ??= await unlock(file, context);
+      if (!file.privateKey) unlocked ??= await unlock(file, context);
+      const key = file.privateKey ?? unlocked;
       const signature: Buffer | Error = key?.sign(data, options.hash) ?? new Error("the key stayed locked");
       if (signature instanceof Error) throw signature;
       return signature;
@@ -105,7 +106,7 @@ function agentSigner(key: ParsedKey, { hop, note }: LoginContext): Sign {
     });
 }
 
-async function unlock(file: KeyFile, context: LoginContext): Promise<ParsedKey | undefined> {
+async function unlock(file: KeyFile, context: LoginContext): Promise<UnlockedKey | undefined> {
   const { hop, login, credentials, note } = context;
   const name = `key ${createHash("sha256").update(file.text).digest("hex")}`;
   const cached = credentials.get(name);
@@ -114,7 +115,13 @@ async function unlock(file: KeyFile, context: LoginContext): Promise<ParsedKey |
     const prompt = `Enter passphrase for key '${file.path}', for ${hop.label}: `;
     const passphrase = await login.ask({ prompt, kind: "password" });
     if (passphrase === "") break;
-    const key = parseKey(file.text, passphrase);
+    const key = await decryptKey(file.text, passphrase, login.signal).catch(
+      (error) => new Error(causeOf(error)),
+    );
+    if (key instanceof Error) {
+      note(`The key ${file.path} could not be decrypted: ${key.message}. Load it with ssh-add.`);
+      return undefined;
+    }
     if (key) {
       credentials.set(name, key);
       return key;

@@ -1,0 +1,66 @@
+import { sign } from "node:crypto";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import type { ParsedKey } from "ssh2";
+import { parseKey } from "./key-file.js";
+
+export interface UnlockedKey {
+  publicKey: ParsedKey;
+  /** `hash` overrides the one that goes with the key's type. */
+  sign(data: Buffer, hash?: string): Buffer;
+}
+
+interface Decrypted {
+  privatePem: string;
+  publicBlob: Uint8Array;
+}
+
+/** Ed25519 takes none. */
+const HASHES: Partial<Record<string, string>> = {
+  "ssh-rsa": "sha1",
+  "ssh-dss": "sha1",
+  "ecdsa-sha2-nistp256": "sha256",
+  "ecdsa-sha2-nistp384": "sha384",
+  "ecdsa-sha2-nistp521": "sha512",
+};
+
+/** For a wrong passphrase ssh2 returns an error or throws one, depending on the key's format. */
+const WORKER_SOURCE = `
+const { parentPort, workerData } = require("node:worker_threads");
+const { parseKey } = require(workerData.parser);
+try {
+  const [key] = [parseKey(workerData.text, workerData.passphrase)].flat();
+  parentPort.postMessage({ privatePem: key.getPrivatePEM(), publicBlob: key.getPublicSSH() });
+} catch {
+  parentPort.postMessage(undefined);
+}`;
+
+/**
+ * Undefined when the passphrase is wrong. It works in a thread, since a key is made slow to decrypt on
+ * purpose: for seconds after `ssh-keygen -a 100`, in which every other session would stand still.
+ */
+export async function decryptKey(
+  text: string,
+  passphrase: string,
+  signal: AbortSignal,
+): Promise<UnlockedKey | undefined> {
+  const parser = createRequire(import.meta.url).resolve("ssh2/lib/protocol/keyParser.js");
+  // The caller's own flags, such as --input-type, could change what the source means.
+  const worker = new Worker(WORKER_SOURCE, {
+    eval: true,
+    execArgv: [],
+    workerData: { parser, text, passphrase },
+  });
+  try {
+    const [decrypted] = (await once(worker, "message", { signal })) as [Decrypted | undefined];
+    const publicKey = decrypted && parseKey(Buffer.from(decrypted.publicBlob));
+    if (!publicKey) return undefined;
+    return {
+      publicKey,
+      sign: (data, hash) => sign(hash || HASHES[publicKey.type], data, decrypted.privatePem),
+    };
+  } finally {
+    await worker.terminate();
+  }
+}
