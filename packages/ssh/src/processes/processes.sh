@@ -48,23 +48,24 @@ pk_stat() {
   while read -r pk_line; do pk_fields=${pk_line##*") "}; done <"/proc/$1/stat"
 }
 
-# PID BIRTH
-# shellcheck disable=SC2046,SC2086 # Split into fields on purpose.
+# PID BIRTH: without /proc, one ps serves all the targets of a signal. One for each would lose to a fork loop.
+# shellcheck disable=SC2005,SC2046,SC2086 # Split into fields on purpose.
 pk_is_same() {
-  pk_birth=$2
   if [ -n "$pk_proc" ]; then
+    pk_birth=$2
     pk_stat "$1"
     set -- $pk_fields
     [ "$pk_boot:${20}" = "$pk_birth" ]
   else
-    set -- $(TZ=UTC ps -o lstart= -p "$1")
-    [ $# -gt 0 ] && [ "$*" = "$pk_birth" ]
+    [ -n "$pk_births" ] || pk_births=" $(echo $(TZ=UTC ps -A -o pid= -o lstart=)) "
+    case $pk_births in *" $1 $2 "*) ;; *) return 1 ;; esac
   fi
 }
 
 # SIGNAL [TARGET BIRTH]...: a negative target is a group, and has no birth.
 pk_signal() {
   pk_name=$1
+  pk_births=
   shift
   while [ $# -gt 0 ]; do
     if [ "$1" -lt 0 ] || pk_is_same "$1" "$2"; then kill "-$pk_name" "$1"; fi
