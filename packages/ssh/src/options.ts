@@ -1,4 +1,5 @@
 import { PtykeepError } from "@ptykeep/core";
+import { MAX_TIMER_MS } from "@ptykeep/core/internal";
 import type { SshPool } from "./pool/pool.js";
 
 export interface SshHostOptions {
@@ -31,9 +32,6 @@ export interface Caller {
   env: Readonly<Record<string, string | undefined>>;
   cwd: string;
 }
-
-/** Past this, Node's timers fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function checkDuration(name: string, value: number | undefined, least: number): void {
   if (value === undefined || (typeof value === "number" && value >= least && value <= MAX_TIMER_MS)) return;

@@ -179,13 +179,20 @@ describe.skipIf(!hasProgram("sshd"))("the ssh config", () => {
 
   test("one that is missing or wrong is named", async () => {
     const sshd = await server();
-    await expect(hostFor(sshd, { sshConfig: "/no/config" }).connect(person())).rejects.toThrow("/no/config");
-    await expect(
-      hostFor(sshd, { sshConfig: configWith(sshd, "Colour blue") }).connect(person()),
-    ).rejects.toMatchObject({
+    const connect = (sshConfig: string): Promise<unknown> =>
+      hostFor(sshd, { host: address(sshd), sshConfig }).connect(person());
+    await expect(connect("/no/config")).rejects.toThrow("/no/config does not exist");
+    await expect(connect(sshd.folder)).rejects.toThrow(`${sshd.folder} is a folder`);
+    await expect(connect(configWith(sshd, "Colour blue"))).rejects.toMatchObject({
       code: "invalid_argument",
       message: expect.stringMatching(/line 1.*colour/i),
     });
+  });
+
+  test("a time in it that is too long for a timer does not end at once", async () => {
+    const sshd = await server();
+    const sshConfig = configWith(sshd, "ConnectTimeout 9999999\nServerAliveInterval 9999999");
+    expect(await outputOf(hostFor(sshd, { sshConfig }), ["echo", "ok"])).toBe("ok\n");
   });
 
   test("its algorithms decide what is offered", async () => {

@@ -1,3 +1,4 @@
+import { MAX_TIMER_MS } from "@ptykeep/core/internal";
 import type { Caller } from "../options.js";
 import { type Destination, formatAddress } from "./destination.js";
 import { localAccount, type Settings } from "./settings.js";
@@ -93,7 +94,8 @@ export function describeHop(settings: Settings, request: HopRequest): Hop {
   const one = (keyword: string): string | undefined => all(keyword)[0];
   const isOn = (keyword: string): boolean => /^(yes|true)$/.test(one(keyword) ?? "");
   const isOff = (keyword: string): boolean => /^(no|false|off)$/.test(one(keyword) ?? "");
-  const seconds = (keyword: string): number | undefined => Number(one(keyword)) * 1000 || undefined;
+  const inMs = (keyword: string): number | undefined =>
+    Math.min(Number(one(keyword)) * 1000, MAX_TIMER_MS) || undefined;
 
   const values = tokenValues(settings, to, caller);
   const { hostname, port, user, hostKeyAlias } = values;
@@ -148,8 +150,8 @@ export function describeHop(settings: Settings, request: HopRequest): Hop {
     batchMode: isOn("batchmode"),
     passwordPrompts: Number(one("numberofpasswordprompts") ?? 3),
     hashKnownHosts: isOn("hashknownhosts"),
-    timeoutMs: request.timeoutMs ?? seconds("connecttimeout") ?? DEFAULT_TIMEOUT_MS,
-    keepaliveMs: request.keepaliveMs ?? seconds("serveraliveinterval") ?? DEFAULT_KEEPALIVE_MS,
+    timeoutMs: request.timeoutMs ?? inMs("connecttimeout") ?? DEFAULT_TIMEOUT_MS,
+    keepaliveMs: request.keepaliveMs ?? inMs("serveraliveinterval") ?? DEFAULT_KEEPALIVE_MS,
     keepaliveCount: Math.max(1, Number(one("serveralivecountmax") ?? 3)),
     credentialTtlMs: request.credentialTtlMs ?? DEFAULT_CREDENTIAL_TTL_MS,
     caller,

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { PtykeepError } from "@ptykeep/core";
 import { readIdentity } from "../login/key-file.js";
 import type { Caller, SshHostOptions } from "../options.js";
@@ -17,12 +17,7 @@ export async function resolveRoute(
   const configFile =
     sshConfig === undefined || sshConfig === "none" ? sshConfig : resolvePath(sshConfig, caller);
   const identityFile = options.identityFile && resolvePath(options.identityFile, caller);
-  if (configFile !== undefined && configFile !== "none" && !existsSync(configFile)) {
-    throw new PtykeepError(
-      "invalid_argument",
-      `The ssh config ${configFile} does not exist. Check the path.`,
-    );
-  }
+  if (configFile !== undefined && configFile !== "none") await checkConfigFile(configFile);
 
   async function settingsFor(to: Destination): Promise<Settings> {
     const source = { caller, configFile, timeoutMs: Math.max(timeoutMs ?? 0, DEFAULT_TIMEOUT_MS), signal };
@@ -68,6 +63,14 @@ export async function resolveRoute(
     throw new PtykeepError("invalid_argument", message);
   }
   return hop;
+}
+
+/** `ssh -F` takes a folder for an empty config, and an alias would then be dialled as a host name. */
+async function checkConfigFile(path: string): Promise<void> {
+  const info = await stat(path).catch(() => undefined);
+  if (info && !info.isDirectory()) return;
+  const problem = info ? "is a folder" : "does not exist";
+  throw new PtykeepError("invalid_argument", `The ssh config ${path} ${problem}. Check the path.`);
 }
 
 /** The config's keys are only candidates, but one that the caller named is a mistake if it cannot be used. */
