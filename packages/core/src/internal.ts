@@ -4,6 +4,7 @@ export { checkNative } from "./host/local/check-native.js";
 export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";
 export { mostTelling } from "./host/local/os/most-telling.js";
+export { busy } from "./host/local/os/proc-foreground.js";
 export type { ProcessRow, ProcessTable } from "./host/local/os/system.js";
 export { isMarker, NO_TREE, newMarker } from "./host/local/tree-marks.js";
 export { treeMembers } from "./host/local/tree-members.js";

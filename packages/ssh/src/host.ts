@@ -15,6 +15,7 @@ import {
   type Terminal,
   type TerminalSpec,
 } from "@ptykeep/core";
+import { busy } from "@ptykeep/core/internal";
 import { parseDestination, parseJumps } from "./config/destination.js";
 import type { Hop } from "./config/hop.js";
 import { resolveRoute } from "./config/route.js";
@@ -79,7 +80,7 @@ class SshHost implements Host {
 
   openTerminal(spec: TerminalSpec, login: Login): Promise<Terminal> {
     return this.#holding(login, async (route) => {
-      const opening = { ...route, login };
+      const opening = { ...route, login, look: (terminal: SshTerminal) => this.#look(terminal) };
       if (spec.argv.length === 0) return openPlainTerminal(spec, opening);
       return launchTerminal(spec, opening, this.#needShell(await this.#reach(route, login)));
     });
@@ -94,8 +95,12 @@ class SshHost implements Host {
   }
 
   async probe(terminal: Terminal): Promise<Foreground | undefined> {
-    if (!(terminal instanceof SshTerminal) || terminal.ended || !terminal.tree) return undefined;
-    return this.#withSide((side) => probe(side, terminal));
+    if (!(terminal instanceof SshTerminal)) return undefined;
+    // The answer describes some moment of the round trip, so input that was queued at either end of it counts.
+    const wasQueued = terminal.queuedBytes > 0;
+    // Keepalives take a minute to find a dead link, and every result and list of sessions waits for this.
+    const found = await terminal.connection.unlessStalled(this.#look(terminal));
+    return found && (wasQueued || terminal.queuedBytes > 0) ? busy(found) : found;
   }
 
   async listProcesses(trees: readonly ProcessTree[]): Promise<ProcessInfo[]> {
@@ -108,6 +113,11 @@ class SshHost implements Host {
 
   isListening(port: number): Promise<boolean> {
     return this.#withSide((side) => isListening(side, port));
+  }
+
+  async #look(terminal: SshTerminal): Promise<Foreground | undefined> {
+    if (terminal.ended || !terminal.tree) return undefined;
+    return this.#withSide((side) => probe(side, terminal));
   }
 
   async #holding<T>(login: Login, work: (route: Route) => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Login, PtykeepError } from "@ptykeep/core";
-import { unlessAborted } from "./connection/phases.js";
+import { unlessAborted } from "./abort.js";
 
 /** Doubles from the first to the last: quick after a blip, and gentle on a server that is starting. */
 const FIRST_DELAY_MS = 250;

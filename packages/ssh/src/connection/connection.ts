@@ -6,22 +6,23 @@ import { causeOf } from "../messages.js";
 import { abandonChannels, openSessionChannel, ping, type StartRequest, startSession } from "./internals.js";
 import type { Transport } from "./transport.js";
 
+/** Far above any round trip. A request that goes twice this long with no sign of life is not waited for. */
+const STALL_MS = 1500;
+
 /** One logged-in SSH connection, from its login to its loss. */
 export class Connection {
   readonly hop: Hop;
   readonly openedAt = new Date();
   /** The IP address that was reached, when no jump or proxy stands between. */
   readonly address: string | undefined;
-  /** Set once the server has refused a session, until another one closes. */
-  full = false;
-  /** Whether a session has ever opened here. */
-  used = false;
   readonly #client: Client;
   readonly #transport: Transport;
   readonly #idleMs: number;
   readonly #lossListeners = new Set<(error: PtykeepError) => void>();
   #loss: PtykeepError | undefined;
   #channels = 0;
+  #full = false;
+  #used = false;
   #silentTicks = 0;
   #heardAt = 0;
   #keepaliveMs = Number.POSITIVE_INFINITY;
@@ -51,6 +52,16 @@ export class Connection {
     return this.#channels;
   }
 
+  /** From `noteFull` until a channel closes. */
+  get full(): boolean {
+    return this.#full;
+  }
+
+  /** Whether a session has ever opened here. */
+  get used(): boolean {
+    return this.#used;
+  }
+
   get loss(): PtykeepError | undefined {
     return this.#loss;
   }
@@ -78,11 +89,28 @@ export class Connection {
     return this.#unlessLost((resolve) => ping(this.#client, () => resolve()));
   }
 
+  /** Undefined once the link seems to have stalled. A server that is only slow with this work is waited for. */
+  unlessStalled<T>(work: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      let pingedAt = 0;
+      const watch = setInterval(() => {
+        if (this.#loss || this.#heardAt < pingedAt) {
+          clearInterval(watch);
+          return resolve(undefined);
+        }
+        pingedAt = performance.now();
+        // A loss shows at the next tick.
+        this.roundTrip().catch(() => {});
+      }, STALL_MS);
+      work.then(resolve, reject).finally(() => clearInterval(watch));
+    });
+  }
+
   /** Undefined when the server refuses, as it does past `MaxSessions`. */
   async openSession(): Promise<ClientChannel | undefined> {
     const opened = await this.#open((done) => openSessionChannel(this.#client, done));
     if (opened instanceof Error) return undefined;
-    this.used = true;
+    this.#used = true;
     return opened;
   }
 
@@ -94,6 +122,11 @@ export class Connection {
     return this.#unlessLost((resolve) => {
       void startSession(this.#client, channel, { ...request, env, forwardAgent }).then(resolve);
     });
+  }
+
+  /** For when the server has refused a session for good. */
+  noteFull(): void {
+    this.#full = true;
   }
 
   /** Resolves to an error when the server refuses. */
@@ -140,7 +173,7 @@ export class Connection {
         // A write that races the channel's end is of no interest; the end itself is reported.
         channel.on("error", () => {});
         channel.once("close", () => {
-          this.full = false;
+          this.#full = false;
           this.#count(-1);
         });
         resolve(channel);

@@ -16,7 +16,7 @@ export interface Transport {
   destroy(): void;
 }
 
-export const CLOSED_BY_SERVER = "the server closed it";
+const CLOSED_BY_SERVER = "the server closed it";
 /** Enough of a proxy's complaints for an error message. */
 const STDERR_TAIL_CHARS = 500;
 const SOCKET_CAUSES: Record<string, string> = {

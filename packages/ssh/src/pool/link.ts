@@ -1,9 +1,10 @@
 import { type Login, PtykeepError } from "@ptykeep/core";
 import type { ClientChannel } from "ssh2";
+import { unlessAborted } from "../abort.js";
 import type { Hop } from "../config/hop.js";
 import type { Connection } from "../connection/connection.js";
 import { dial } from "../connection/dial.js";
-import { Phases, unlessAborted } from "../connection/phases.js";
+import { Phases } from "../connection/phases.js";
 import type { CredentialCache } from "../login/credentials.js";
 import type { ConnectionInfo } from "./pool.js";
 import { SharedWork } from "./shared-work.js";
@@ -21,12 +22,11 @@ export interface SessionChannel {
 
 /** The connections to one account over one route: one, or more when `MaxSessions` runs out. */
 export class Link {
-  /** Why the last connection broke while in use, until there is a new one. */
-  loss: PtykeepError | undefined;
   readonly #options: LinkOptions;
   readonly #connections = new Set<Connection>();
   readonly #login = new SharedWork<Connection>();
   #dialing: { hop: Hop; cancel(error: PtykeepError): void } | undefined;
+  #loss: PtykeepError | undefined;
   #holds = 0;
   #idle: NodeJS.Timeout | undefined;
 
@@ -34,7 +34,12 @@ export class Link {
     this.#options = options;
   }
 
-  get connected(): boolean {
+  /** Why the last connection broke while in use, until there is a new one. */
+  get loss(): PtykeepError | undefined {
+    return this.#loss;
+  }
+
+  get #connected(): boolean {
     return this.#connections.size > 0;
   }
 
@@ -76,7 +81,7 @@ export class Link {
         throw error;
       }
       if (channel) return { connection, channel };
-      connection.full = true;
+      connection.noteFull();
       if (connection.used) continue;
       connection.close("it refuses sessions");
       const message = `${hop.label} accepts the login but opens no session, as a jump-only account does. Use it as a jump, or check its MaxSessions.`;
@@ -102,7 +107,7 @@ export class Link {
     this.#dialing?.cancel(new PtykeepError("disconnected", "The pool was closed during the login."));
     for (const connection of this.#connections) {
       connection.close("its pool was closed");
-      this.loss = connection.loss;
+      this.#loss = connection.loss;
     }
   }
 
@@ -129,12 +134,12 @@ export class Link {
   }
 
   #add(connection: Connection): Connection {
-    this.loss = undefined;
+    this.#loss = undefined;
     this.#connections.add(connection);
     connection.setReferenced(this.#holds > 0);
     connection.onLoss((loss) => {
       this.#connections.delete(connection);
-      if (!this.connected && this.#holds > 0) this.loss = loss;
+      if (!this.#connected && this.#holds > 0) this.#loss = loss;
     });
     return connection;
   }
@@ -146,7 +151,7 @@ export class Link {
     if (held === wasHeld) return;
     for (const connection of this.#connections) connection.setReferenced(held);
     clearTimeout(this.#idle);
-    if (held || !this.connected) return;
+    if (held || !this.#connected) return;
     this.#idle = setTimeout(() => {
       for (const connection of this.#connections) connection.close("it was idle");
     }, this.#options.idleMs).unref();

@@ -1,5 +1,5 @@
 import type { Login } from "@ptykeep/core";
-import { unlessAborted } from "../connection/phases.js";
+import { unlessAborted } from "../abort.js";
 
 /** Work that may ask questions, done once for all who want it meanwhile. The first caller gets the questions. */
 export class SharedWork<T> {

@@ -7,7 +7,8 @@ import type { SessionChannel } from "../pool/link.js";
 import processesScript from "../processes/processes.sh" with { type: "text" };
 import channelScript from "./channel.sh" with { type: "text" };
 import { parseSystem, type RemoteSystem } from "./facts.js";
-import { compact, quote, randomName } from "./quote.js";
+import { privateName, randomName } from "./names.js";
+import { compact, quote } from "./quote.js";
 import { ReplyParser } from "./replies.js";
 
 /** A string is quoted. A buffer is shell text already. */
@@ -41,7 +42,7 @@ export class SideChannel {
     phases.begin("its shell to answer");
     const { id, reply } = channel.expect();
     session.channel.write(FUNCTIONS);
-    channel.send(["pk_start", id, channel.#token, `ptykeep-${randomName()}`]);
+    channel.send(["pk_start", id, channel.#token, privateName()]);
     let parts: Buffer[] = [];
     try {
       parts = await phases.race(reply);

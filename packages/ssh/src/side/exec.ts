@@ -2,14 +2,14 @@ import { type ExecOptions, type ExecResult, PtykeepError } from "@ptykeep/core";
 import { newMarker } from "@ptykeep/core/internal";
 import { listProcesses, signal } from "../processes/list.js";
 import { type Side, toShell } from "./channel.js";
-import { randomName } from "./quote.js";
+import { privatePath } from "./names.js";
 
 export async function exec(side: Side, script: string, options: ExecOptions): Promise<ExecResult> {
   const { channel, system } = side;
   const command = toShell([script, "sh", ...(options.args ?? [])]);
   const [result, started] = [channel.expect(), channel.expect()];
   const marker = newMarker();
-  const files = [randomName(), randomName()].map((name) => `${system.tmp}/ptykeep-${name}`);
+  const files = [privatePath(system), privatePath(system)];
   channel.send(["pk_exec", result.id, started.id, marker, ...files, command]);
 
   let running = true;

@@ -1,13 +1,14 @@
 import { type FolderFiles, type PrivateFolder, PtykeepError } from "@ptykeep/core";
 import { printable } from "../messages.js";
 import type { Side } from "./channel.js";
-import { printfWords, randomName } from "./quote.js";
+import { privatePath } from "./names.js";
+import { printfWords } from "./quote.js";
 
 /** Runs work on the host's present side channel, which need not be the one that made the folder. */
 export type WithSide = <T>(work: (side: Side) => Promise<T>) => Promise<T>;
 
 export async function createFolder(withSide: WithSide, files: FolderFiles): Promise<PrivateFolder> {
-  const path = await withSide(async ({ system }) => `${system.tmp}/ptykeep-${randomName()}`);
+  const path = await withSide(async ({ system }) => privatePath(system));
   const write = (name: string, data: string | Uint8Array): Promise<void> =>
     withSide(async (side) =>
       checkWrite(side, path, await side.channel.call("pk_write", path, name, printfWords(data))),

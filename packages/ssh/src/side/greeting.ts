@@ -1,8 +1,8 @@
 import type { Login } from "@ptykeep/core";
+import { unlessAborted } from "../abort.js";
 import type { Hop } from "../config/hop.js";
-import { unlessAborted } from "../connection/phases.js";
 import type { Link, SessionChannel } from "../pool/link.js";
-import { randomName } from "./quote.js";
+import { randomName } from "./names.js";
 
 /** How long something that ends like a prompt may stand before it is tested. */
 const PROMPT_QUIET_MS = 100;

@@ -1,12 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { PtykeepError } from "@ptykeep/core";
 
 /** Small enough for one argument, where `printf` is no builtin and each byte takes four. */
 const PIECE_BYTES = 24 * 1024;
-
-export function randomName(): string {
-  return randomBytes(12).toString("hex");
-}
 
 /** One word for a POSIX shell. */
 export function quote(text: string): string {

@@ -7,19 +7,22 @@ import type { Link } from "../pool/link.js";
 import { parseStats, psBirth } from "../processes/rows.js";
 import type { Side } from "../side/channel.js";
 import { checkWrite } from "../side/folder.js";
-import { printfWords, randomName } from "../side/quote.js";
+import { privatePath, randomName } from "../side/names.js";
+import { printfWords } from "../side/quote.js";
 import { launcherScript } from "./launcher.js";
-import { SshTerminal } from "./terminal.js";
+import { type Look, SshTerminal } from "./terminal.js";
 
 export interface Opening {
   link: Link;
   hop: Hop;
   login: Login;
+  look: Look;
 }
 
 const DEFAULT_TERM = "xterm-256color";
-/** Of what the login prints before the launcher reports, this much is kept to explain a failure. */
+/** Of what the login prints before the launcher reports, this much is kept, and its end shown to explain a failure. */
 const NOISE_TAIL_BYTES = 2048;
+const NOISE_SHOWN_CHARS = 300;
 
 /** Starts the login's own shell or forced command, as plain `ssh` does. */
 export function openPlainTerminal(spec: TerminalSpec, opening: Opening): Promise<SshTerminal> {
@@ -34,7 +37,7 @@ export async function launchTerminal(spec: TerminalSpec, opening: Opening, side:
     marker: newMarker(),
     hasProc: system.bootId !== undefined,
   };
-  const file = `${system.tmp}/ptykeep-${randomName()}`;
+  const file = privatePath(system);
   const script = printfWords(launcherScript(spec, launch));
   const written = channel
     .call("pk_write_new", file, script)
@@ -54,11 +57,10 @@ export async function launchTerminal(spec: TerminalSpec, opening: Opening, side:
       const message = `The program ${spec.argv[0]} is not found, or not executable, ${where}. Check its name and the PATH there.`;
       throw new PtykeepError("spawn", message);
     }
-    terminal.tty = tty;
     const { bootId } = system;
     const birth =
       bootId === undefined ? psBirth(self.join(" ")) : parseStats(self.join(" "), bootId)[0]?.birth;
-    terminal.tree = { pid: Number(pid), birth: birth ?? "", marker: launch.marker };
+    terminal.identify({ pid: Number(pid), birth: birth ?? "", marker: launch.marker }, tty);
   };
   try {
     return await start(spec, opening, { command: `exec /bin/sh ${file}`, before: written, after: identify });
@@ -70,7 +72,7 @@ export async function launchTerminal(spec: TerminalSpec, opening: Opening, side:
 
 async function start(
   spec: TerminalSpec,
-  { link, hop, login }: Opening,
+  { link, hop, login, look }: Opening,
   steps: {
     command: string | undefined;
     before?: Promise<void>;
@@ -78,7 +80,7 @@ async function start(
   },
 ): Promise<SshTerminal> {
   const session = await link.openSession(hop, login);
-  const terminal = new SshTerminal(session, link.hold());
+  const terminal = new SshTerminal(session, { release: link.hold(), look });
   const phases = new Phases(hop, login);
   try {
     phases.begin("the terminal to start");
@@ -121,7 +123,7 @@ function readReport(terminal: SshTerminal, nonce: string, hop: Hop): Promise<str
         resolve(held.toString("utf8", held.indexOf(`${nonce}<`) + nonce.length + 1, end));
       },
       exit({ lost }) {
-        const said = printable(held.toString()).trim().slice(-300);
+        const said = printable(held.toString()).trim().slice(-NOISE_SHOWN_CHARS);
         const message = `The login on ${hop.label} ended before the terminal started${said && `, saying: ${said}`}. Check its shell's start-up files.`;
         reject(lost ? new PtykeepError("disconnected", lost) : new PtykeepError("spawn", message));
       },

@@ -1,38 +1,46 @@
 import { constants } from "node:os";
-import type { ProcessTree, SignalName, Size, Terminal, TerminalExit, TerminalListener } from "@ptykeep/core";
+import type {
+  Foreground,
+  ProcessTree,
+  SignalName,
+  Size,
+  Terminal,
+  TerminalExit,
+  TerminalListener,
+} from "@ptykeep/core";
 import type { ClientChannel } from "ssh2";
 import type { Connection } from "../connection/connection.js";
 import type { SessionChannel } from "../pool/link.js";
+import { InputQueue } from "./input-queue.js";
 
-/** One packet. Only this much is handed to ssh2 at a time, so the rest can still be discarded. */
-const WRITE_BYTES = 32 * 1024;
 /** How long a program has to die of a hang-up before its ending is reported as unknown. */
 const HANG_UP_MS = 1000;
 
+/** Asks the host's kernel about a terminal's foreground. */
+export type Look = (terminal: SshTerminal) => Promise<Foreground | undefined>;
+
 export class SshTerminal implements Terminal {
   readonly connection: Connection;
-  tree: ProcessTree | undefined;
-  tty: string | undefined;
-  /** Counts what has come from the host, so that a probe can tell whether more is on its way. */
-  receivedBytes = 0;
   readonly #channel: ClientChannel;
+  readonly #input: InputQueue;
   readonly #release: () => void;
   #listener: TerminalListener | undefined;
   #output: Buffer[] = [];
-  #input: Buffer[] = [];
-  #queuedBytes = 0;
-  #writing = false;
+  #receivedBytes = 0;
+  #tree: ProcessTree | undefined;
+  #tty: string | undefined;
   #status: TerminalExit = {};
   #exit: TerminalExit | undefined;
   #hangUp: NodeJS.Timeout | undefined;
 
   /** `release` is called once the terminal has ended. */
-  constructor({ connection, channel }: SessionChannel, release: () => void) {
+  constructor({ connection, channel }: SessionChannel, { release, look }: { release(): void; look: Look }) {
     this.connection = connection;
     this.#channel = channel;
+    this.#input = new InputQueue(channel, () => look(this));
     const receive = (chunk: Buffer): void => {
       if (this.#exit) return;
-      this.receivedBytes += chunk.length;
+      this.#receivedBytes += chunk.length;
       if (this.#listener) this.#listener.data(chunk);
       else this.#output.push(chunk);
     };
@@ -48,6 +56,7 @@ export class SshTerminal implements Terminal {
       release();
     };
     stopWatching = connection.onLoss((loss) => {
+      // What came during a pause is still the program's output.
       while (channel.read() !== null);
       this.#end(Object.keys(this.#status).length > 0 ? this.#status : { lost: loss.message });
     });
@@ -58,7 +67,27 @@ export class SshTerminal implements Terminal {
   }
 
   get queuedBytes(): number {
-    return this.#queuedBytes;
+    return this.#input.bytes;
+  }
+
+  /** Counts what has come from the host, so that a probe can tell whether more is on its way. */
+  get receivedBytes(): number {
+    return this.#receivedBytes;
+  }
+
+  get tree(): ProcessTree | undefined {
+    return this.#tree;
+  }
+
+  /** The path of its device on the host. */
+  get tty(): string | undefined {
+    return this.#tty;
+  }
+
+  /** Takes what the launcher has reported. A plain terminal has no launcher. */
+  identify(tree: ProcessTree, tty: string | undefined): void {
+    this.#tree = tree;
+    this.#tty = tty;
   }
 
   listen(listener: TerminalListener): void {
@@ -78,17 +107,11 @@ export class SshTerminal implements Terminal {
   }
 
   write(data: Uint8Array): void {
-    if (this.#exit || this.#hangUp) return;
-    const copy = Buffer.from(data);
-    for (let at = 0; at < copy.length; at += WRITE_BYTES)
-      this.#input.push(copy.subarray(at, at + WRITE_BYTES));
-    this.#queuedBytes += copy.length;
-    this.#flush();
+    if (!this.#exit && !this.#hangUp) this.#input.write(data);
   }
 
   discardQueued(): void {
-    this.#input = [];
-    this.#queuedBytes = 0;
+    this.#input.discard();
   }
 
   resize({ rows, cols }: Size): void {
@@ -109,17 +132,6 @@ export class SshTerminal implements Terminal {
     this.#channel.resume().close();
     // sshd keeps the channel for as long as a program that ignores the hang-up lives.
     this.#hangUp = setTimeout(() => this.#end(this.#status), HANG_UP_MS);
-  }
-
-  #flush(): void {
-    const chunk = this.#writing || !this.#channel.writable ? undefined : this.#input.shift();
-    if (!chunk) return;
-    this.#writing = true;
-    this.#queuedBytes -= chunk.length;
-    this.#channel.write(chunk, () => {
-      this.#writing = false;
-      this.#flush();
-    });
   }
 
   #end(exit: TerminalExit): void {
