@@ -1,17 +1,22 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Host, openSession, type Session, type SessionOptions } from "@ptykeep/core";
+import { type Host, localHost, openSession, type Session, type SessionOptions } from "@ptykeep/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hasProgram } from "../../../test/support/programs.js";
 import { scratchDir } from "../../../test/support/scratch.js";
-import { canUsePasswords } from "../../../test/support/sshd.js";
+import { canUsePasswords, makeKey, type Sshd } from "../../../test/support/sshd.js";
 import { until } from "../../../test/support/until.js";
-import { hostFor, newPool, relayTo, server } from "./support.js";
+import { agentWith, authorize, callerEnv, configWith, hostFor, newPool, relayTo, server } from "./support.js";
 
 async function sessionOn(host: Host, options: SessionOptions = {}): Promise<Session> {
   const session = await openSession({ host, ...options });
   onTestFinished(async () => void (await session.close({ graceMs: 200 })));
   return session;
+}
+
+async function logsIn(session: Session): Promise<void> {
+  expect((await session.run("echo in")).output).toBe("in\n");
 }
 
 describe.skipIf(!hasProgram("sshd"))("a session over SSH", () => {
@@ -61,6 +66,117 @@ describe.skipIf(!hasProgram("sshd"))("a session over SSH", () => {
     expect((await (await sessionOn(hostFor(sshd, { pool }))).run("echo again")).output).toBe("again\n");
   });
 
+  test("takes a key's passphrase once, and shows it nowhere", async () => {
+    const sshd = await server();
+    writeFileSync(sshd.authorizedKeys, "");
+    const options = {
+      identityFile: authorize(sshd, { passphrase: "s3cret!" }),
+      pool: newPool({ idleMs: 0 }),
+    };
+    const session = await sessionOn(hostFor(sshd, options));
+    expect(await session.sendPassword("wrong", { quietMs: 60_000 })).toMatchObject({
+      terminalState: "password",
+      output: expect.stringContaining("does not unlock"),
+    });
+    const result = await session.sendPassword("s3cret!");
+    await logsIn(session);
+    expect(JSON.stringify([result, await session.snapshotScrollback()])).not.toContain("s3cret");
+    await session.close();
+    await until(() => options.pool.list().length === 0);
+    await logsIn(await sessionOn(hostFor(sshd, options)));
+  });
+
+  test("logs in with a key that only the agent holds", async () => {
+    const sshd = await server();
+    writeFileSync(sshd.authorizedKeys, "");
+    const env = { ...callerEnv(sshd), SSH_AUTH_SOCK: await agentWith(authorize(sshd)) };
+    await logsIn(await sessionOn(hostFor(sshd, { env })));
+  });
+
+  test.skipIf(!canUsePasswords())("takes a code after the key, at each login", async () => {
+    const sshd = await server({
+      code: "123456",
+      config: ["AuthenticationMethods publickey,keyboard-interactive"],
+    });
+    const pool = newPool({ idleMs: 0 });
+    for (const _ of [1, 2]) {
+      const session = await sessionOn(hostFor(sshd, { pool }));
+      expect(await session.status()).toMatchObject({ terminalState: "password" });
+      await session.sendPassword("123456");
+      await logsIn(session);
+      await session.close();
+      await until(() => pool.list().length === 0);
+    }
+  });
+
+  test("follows a config over two jumps, whose questions and errors name the hop", async () => {
+    const [outer, inner, target] = [await server(), await server(), await server()];
+    const block = (name: string, { port, identityFile, knownHosts }: Sshd): string =>
+      `Host ${name}\n HostName 127.0.0.1\n Port ${port}\n IdentityFile ${identityFile}\n UserKnownHostsFile ${knownHosts}\n`;
+    const folder = scratchDir({
+      hops: block("outer", outer) + block("inner", inner) + block("*.lab", target),
+    });
+    const sshConfig = configWith(target, `Include ${folder}/h*\nHost *.lab\n ProxyJump outer,inner`);
+    const host = (): Host => hostFor(target, { host: "db.lab", sshConfig });
+    writeFileSync(inner.knownHosts, "");
+
+    const session = await sessionOn(host());
+    expect(await session.status()).toMatchObject({ terminalState: "confirm" });
+    expect((await session.snapshotScreen()).screen).toContain("jump host inner");
+    await session.sendLine("yes");
+    expect(await session.run("pwd")).toMatchObject({ output: `${target.home}\n`, host: "db.lab" });
+
+    writeFileSync(inner.authorizedKeys, "");
+    await expect(sessionOn(host())).rejects.toMatchObject({
+      code: "auth",
+      message: expect.stringContaining("Login to jump host inner"),
+    });
+  });
+
+  test("with a certificate is refused, and the way that the error names works", async () => {
+    const authority = join(scratchDir(), "ca");
+    makeKey(authority);
+    const sshd = await server({ config: [`TrustedUserCAKeys ${authority}.pub`] });
+    writeFileSync(sshd.authorizedKeys, "");
+    execFileSync("ssh-keygen", [
+      "-q",
+      "-s",
+      authority,
+      "-I",
+      "test",
+      "-n",
+      sshd.user,
+      `${sshd.identityFile}.pub`,
+    ]);
+    await expect(sessionOn(hostFor(sshd))).rejects.toMatchObject({
+      code: "auth",
+      message: expect.stringMatching(/id-cert\.pub.*argv: \["ssh".*adopt/),
+    });
+
+    const argv = ["ssh", "-F", sshd.sshConfig, sshd.alias];
+    const session = await sessionOn(localHost({ env: callerEnv(sshd) }), { argv, cwd: sshd.folder });
+    await session.waitForShellPrompt();
+    expect(await session.run("pwd; (exit 3)", { adopt: true })).toMatchObject({
+      output: `${sshd.home}\n`,
+      exitCode: 3,
+    });
+  });
+
+  test.each([
+    ["reads at once", "cat >got"],
+    ["starts to read late", "until [ -e go ]; do sleep 0.01; done; cat >got"],
+  ])("carries a long send to a program that %s, by lines and with echo off", async (_name, reader) => {
+    const sshd = await server();
+    const session = await sessionOn(hostFor(sshd));
+    const text = `${"x".repeat(899)}\n`.repeat(500);
+    await session.sendLine(`stty -echo; echo re''ady; ${reader}`, { typeOnly: true });
+    await session.waitForRegex("ready");
+    await session.sendText(`${text}\x04`, { quietMs: 50 });
+    writeFileSync(join(sshd.home, "go"), "");
+    await until(async () => (await session.status()).terminalState === "ready");
+    expect(readFileSync(join(sshd.home, "got"), "utf8") === text).toBe(true);
+  });
+
   test.each(["reset", "freeze"] as const)(
     "loses one command to a %s, and neither cwd nor exports",
     async (fault) => {
@@ -81,6 +197,25 @@ describe.skipIf(!hasProgram("sshd"))("a session over SSH", () => {
       expect(readdirSync(join(sshd.home, "a b"))).toEqual(["runs"]);
     },
   );
+
+  test("still answers while its link is frozen, and no keepalive has found that", async () => {
+    const sshd = await server({ env: { TMPDIR: scratchDir() } });
+    const relay = await relayTo(sshd);
+    const session = await sessionOn(hostFor(sshd, { host: `testhost:${relay.port}`, keepaliveMs: 0 }));
+    await session.sendLine("echo st''arted; sleep 99", { typeOnly: true });
+    await session.waitForRegex("started");
+    relay.freeze();
+    onTestFinished(() => {
+      relay.thaw();
+      relay.reset();
+    });
+    const [status, waited] = await Promise.all([
+      session.status(),
+      session.waitForShellPrompt({ deadlineMs: 0 }),
+    ]);
+    expect(status).toMatchObject({ terminalState: "running" });
+    expect(waited).toMatchObject({ outcome: "deadline_exceeded" });
+  });
 
   for (const shell of ["fish", "dash"]) {
     test.skipIf(!hasProgram(shell))(`is exact when the login shell is ${shell}`, async () => {
