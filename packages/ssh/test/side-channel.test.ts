@@ -93,6 +93,13 @@ describe.skipIf(!hasProgram("sshd"))("the side channel", () => {
     await until(() => cat.output === "still here\n");
   });
 
+  test("answers every probe while a loop runs one short program after another", async () => {
+    const host = hostFor(await server());
+    const loop = await open(host, ["sh", "-mc", "while :; do sleep 0.005; done"]);
+    for (let turn = 0; turn < 20; turn++)
+      expect(await host.probe(loop.terminal)).toMatchObject({ canonical: true });
+  });
+
   test("sees a port where forwarding is forbidden", async () => {
     const host = hostFor(await server({ config: ["AllowTcpForwarding no"] }));
     const listener = createServer().listen(0, "127.0.0.1");

@@ -61,7 +61,9 @@ async function askProc(
   // A read beats a poll, and a poll beats a refusal. Of two polls, the later process's wins.
   const waiter =
     threads.find(({ wait }) => wait === "read") ?? threads.findLast(({ wait }) => wait === "poll");
-  const subject = waiter?.process ?? mostTelling(members);
+  // A short-lived foreground, such as a loop's, often ends while it is being looked at.
+  const leader = parseStats(String(items.get("leader")), line.bootId).find((row) => !row.zombie);
+  const subject = waiter?.process ?? mostTelling(members) ?? leader;
   if (!subject) return undefined;
 
   const wait = waiter?.wait ?? (threads.some((thread) => thread.wait === "unknown") ? "unknown" : "none");

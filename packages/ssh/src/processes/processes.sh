@@ -114,12 +114,17 @@ pk_thread() {
   printf '%s\n' "$pk_syscall" "$pk_wchan" "$pk_before" "$pk_ran"
 }
 
+# PID
+pk_print_stat() {
+  while read -r pk_line; do printf '%s\n' "$pk_line"; done <"/proc/$1/stat"
+}
+
 # PID TTY
 pk_process() {
   pk_uses_sets=
   for pk_task in "/proc/$1/task/"*; do pk_thread "$1" "${pk_task##*/}"; done
   pk_item stat "$1"
-  while read -r pk_line; do printf '%s\n' "$pk_line"; done <"/proc/$1/stat"
+  pk_print_stat "$1"
   pk_item ttys "$1"
   for pk_fd in "/proc/$1/fd/"? "/proc/$1/fd/"?? "/proc/$1/fd/"[12]??; do
     # shellcheck disable=SC3013 # Every sh in use has -ef.
@@ -147,8 +152,10 @@ pk_proc_probe() {
   done
   [ $# -gt 0 ] || set -- "$pk_leader"
   pk_item commands
-  pk_commands "$@"
+  pk_commands "$@" "$pk_leader"
   for pk_member; do pk_process "$pk_member" "$pk_tty"; done
+  pk_item leader
+  pk_print_stat "$pk_leader"
   pk_item modes
   pk_modes "$pk_tty"
 }
