@@ -1,4 +1,3 @@
-import { messageOf } from "@ptykeep/service/client";
 import { Command, CommanderError } from "commander";
 import { addCall } from "./commands/call.js";
 import { addJob } from "./commands/job.js";
@@ -9,7 +8,7 @@ import { addSessions } from "./commands/sessions.js";
 import { addTerminal } from "./commands/terminal.js";
 import { addTyping } from "./commands/typing.js";
 import { disconnect } from "./io/daemon.js";
-import { CLOSED_PIPE, ClosedPipe, warn } from "./io/print.js";
+import { CLOSED_PIPE, ClosedPipe, messageOf, warn } from "./io/print.js";
 
 const OTHER_APPS = `
 With the ptykeep package, also:

@@ -1,4 +1,4 @@
-import { messageOf } from "@ptykeep/service/client";
+import { messageOf } from "@ptykeep/service";
 import { HELP, parseOptions } from "./options.js";
 
 async function start(args: string[]): Promise<void> {

@@ -1,6 +1,5 @@
 import { parseArgs } from "node:util";
-import { MAX_DEADLINE_S, TOOL_SETS, type ToolSet } from "@ptykeep/service";
-import { messageOf } from "@ptykeep/service/client";
+import { MAX_DEADLINE_S, messageOf, TOOL_SETS, type ToolSet } from "@ptykeep/service";
 
 /** Most clients give up on a call at 60 s, and the result is then lost to the model. */
 export const DEFAULT_MAX_WAIT_S = 55;

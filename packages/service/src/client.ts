@@ -3,7 +3,7 @@ import { Client, type ConnectOptions } from "./client/client.js";
 import { runNativeCheck } from "./client/native.js";
 
 export type { CallOptions, Client, ConnectOptions, ViewOptions, WatchOptions } from "./client/client.js";
-export { messageOf, ServiceError, type ServiceErrorCode } from "./errors.js";
+export { ServiceError, type ServiceErrorCode } from "./errors.js";
 export { checkStateFolder, daemonLogPath, stateFolder } from "./state/home.js";
 export type {
   CommandSummary,

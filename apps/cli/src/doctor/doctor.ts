@@ -1,14 +1,8 @@
 import { accessSync, constants } from "node:fs";
-import {
-  checkNative,
-  checkStateFolder,
-  messageOf,
-  PROTOCOL_VERSION,
-  stateFolder,
-} from "@ptykeep/service/client";
+import { checkNative, checkStateFolder, PROTOCOL_VERSION, stateFolder } from "@ptykeep/service/client";
 import { daemon } from "../io/daemon.js";
 import type { JsonFlag } from "../io/flags.js";
-import { oneLine, printJson, printLine } from "../io/print.js";
+import { messageOf, oneLine, printJson, printLine } from "../io/print.js";
 import { installedShells, tryShell } from "./shells.js";
 
 interface Check {

@@ -39,6 +39,10 @@ export function oneLine(text: string): string {
   return text.trim().replace(/[\0-\x1f\x7f-\x9f]+/g, " ");
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function warn(message: string): void {
   quiet(process.stderr).write(`ptykeep: ${oneLine(message)}\n`);
 }

@@ -2,8 +2,14 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
-import { type AccessRules, accessRules, isLoopback, loadToken, MAX_FRAME_BYTES } from "@ptykeep/service";
-import { messageOf } from "@ptykeep/service/client";
+import {
+  type AccessRules,
+  accessRules,
+  isLoopback,
+  loadToken,
+  MAX_FRAME_BYTES,
+  messageOf,
+} from "@ptykeep/service";
 import { DaemonLink } from "../calls/daemon-link.js";
 import type { Options } from "../options.js";
 import { HttpPeer } from "./http-peer.js";

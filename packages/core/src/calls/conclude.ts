@@ -56,7 +56,7 @@ function outcomeOf({ link }: Parts, expired: boolean): Outcome {
   return expired ? "deadline_exceeded" : "success";
 }
 
-export function takeNotices({ recorder, readers }: Parts, reader: Reader): string[] {
+function takeNotices({ recorder, readers }: Parts, reader: Reader): string[] {
   const problem = recorder.log.takeProblem();
   if (problem) readers.notify(problem);
   return readers.takeNotices(reader);

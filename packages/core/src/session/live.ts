@@ -18,7 +18,6 @@ export interface LiveSession extends Session {
   unreadBytes(reader: string): number;
   /** Where in the log that output is. */
   unreadRanges(reader: string): { from: number; to: number }[];
-  takeNotices(reader: string): string[];
   notify(sentence: string): void;
   setPromptRegex(source: string | undefined): void;
   /** Unread output with its prompts and escapes. Waits for a first byte. */

@@ -1,4 +1,3 @@
-import { takeNotices } from "../calls/conclude.js";
 import { getContext, setContext } from "../calls/context.js";
 import { close, restart } from "../calls/lifecycle.js";
 import { stream } from "../calls/live-output.js";
@@ -98,7 +97,6 @@ function facade(parts: Parts): LiveSession {
     paint: () => ({ data: recorder.screen.serialize(), offset: recorder.end }),
     unreadBytes: (reader) => unreadBytes(parts, readers.get(reader)),
     unreadRanges: (reader) => recorder.hidden.visible(readers.get(reader).cursor, recorder.end),
-    takeNotices: (reader) => takeNotices(parts, readers.get(reader)),
     notify: (sentence) => readers.notify(sentence),
     subscribe: (listener) =>
       pulse.subscribe((event) => event !== "input" && event !== "sight" && listener(event)),

@@ -55,7 +55,7 @@ class ClientMethods(Caller):
             shell: A name or a path. Default: $SHELL if bash or zsh, else bash, else sh.
             argv: Run this program in place of a shell.
             env: Variables to set; null unsets.
-            inherit_env: False starts from an empty environment. Default: true.
+            inherit_env: False keeps only HOME, USER, LOGNAME and PATH. Default: true.
             rc: False skips the login profile and the rc file. Default: true.
             restricted: Use bash -r. It is no sandbox. Default: false.
             record: False keeps output in bounded memory only. Default: true.
@@ -1123,7 +1123,7 @@ class ClientMethods(Caller):
         Args:
             job_id: The job.
             signal: The first signal. Default: TERM.
-            grace_s: Time before SIGKILL. Default: 2.
+            grace_s: Time before SIGKILL. Default: the job's own.
             escalate: False never sends SIGKILL. Default: true.
             deadline_s: Longest wait. Default: 30.
             max_output_bytes: Longer output keeps its head and tail. Default: 16000.

@@ -57,7 +57,7 @@ class JobMethods(Caller):
 
         Args:
             signal: The first signal. Default: TERM.
-            grace_s: Time before SIGKILL. Default: 2.
+            grace_s: Time before SIGKILL. Default: the job's own.
             escalate: False never sends SIGKILL. Default: true.
             deadline_s: Longest wait. Default: 30.
             max_output_bytes: Longer output keeps its head and tail. Default: 16000.

@@ -13,6 +13,7 @@ export const stopJob = defineOperation({
     job_id: id,
     signal: signal.optional().describe("Default TERM"),
     ...stopArgs,
+    grace_s: stopArgs.grace_s.describe("Time before SIGKILL. Default: the job's own"),
     ...waitArgs,
     ...readerArgs,
   },

@@ -31,7 +31,7 @@ export const createSession = defineOperation({
       .describe("A name or a path. Default: $SHELL if bash or zsh, else bash, else sh"),
     argv: z.array(z.string()).min(1).optional().describe("Run this program in place of a shell"),
     env: env.optional().describe("Variables to set; null unsets"),
-    inherit_env: z.boolean().optional().describe("False starts from an empty environment"),
+    inherit_env: z.boolean().optional().describe("False keeps only HOME, USER, LOGNAME and PATH"),
     rc: z.boolean().optional().describe("False skips the login profile and the rc file"),
     restricted: z.boolean().optional().describe("Use bash -r. It is no sandbox"),
     record: z.boolean().optional().describe("False keeps output in bounded memory only"),
