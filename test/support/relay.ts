@@ -9,6 +9,8 @@ export interface Relay {
   freeze(): void;
   /** Lets new connections through again. The frozen ones stay dead. */
   thaw(): void;
+  /** Holds up the open connections, and loses nothing. Gives the function that lets them go on. */
+  hold(): () => void;
   /** Breaks every open connection with a TCP reset. */
   reset(): void;
   /** Resets this many new connections as they come. */
@@ -64,6 +66,12 @@ export async function startRelay(target: number, { delayMs = 0 } = {}): Promise<
     },
     thaw() {
       frozen = false;
+    },
+    hold() {
+      for (const socket of sockets) socket.pause();
+      return () => {
+        for (const socket of sockets) socket.resume();
+      };
     },
     reset() {
       for (const socket of sockets)

@@ -217,6 +217,29 @@ describe.skipIf(!hasProgram("sshd"))("a session over SSH", () => {
     expect(waited).toMatchObject({ outcome: "deadline_exceeded" });
   });
 
+  test.for([
+    ["recovery", { exitReason: "timed_out" }],
+    ["reset", { exitReason: "lost" }],
+  ] as const)(
+    "keeps a run's deadline on a frozen link, and tells its end after a %s",
+    async ([next, end]) => {
+      const sshd = await server({ env: { TMPDIR: scratchDir() } });
+      const relay = await relayTo(sshd);
+      const session = await sessionOn(hostFor(sshd, { host: `testhost:${relay.port}`, keepaliveMs: 0 }));
+      const release = relay.hold();
+      expect(await session.run("sleep 99", { deadlineMs: 0, timeoutMs: 100 })).toMatchObject({
+        outcome: "deadline_exceeded",
+        terminalState: "running",
+        notices: [expect.stringContaining("not answered")],
+      });
+      await expect(session.run("touch never")).rejects.toMatchObject({ code: "busy" });
+      const waiting = session.waitForShellPrompt();
+      if (next === "reset") relay.reset();
+      else release();
+      expect(await waiting).toMatchObject({ ...end, commandId: 1 });
+    },
+  );
+
   for (const shell of ["fish", "dash"]) {
     test.skipIf(!hasProgram(shell))(`is exact when the login shell is ${shell}`, async () => {
       const sshd = await server({ shell });

@@ -1,6 +1,6 @@
 import type { PtykeepError } from "../errors.js";
 import { after } from "../session/parts/pulse.js";
-import type { Sight } from "../session/parts/sight.js";
+import { type Sight, STARTING } from "../session/parts/sight.js";
 import type { Level } from "../shell/level.js";
 import { renderText } from "../text/renderer.js";
 import type { Call } from "./call.js";
@@ -44,10 +44,19 @@ export async function started(call: Call): Promise<void> {
     );
 }
 
+/** A command's line can outlive its call unanswered, and nothing may be typed behind it. */
+export function checkNotSubmitting({ parts: { link } }: Call): void {
+  if (link.state !== "open" || link.tracker.level?.phase !== "submitting") return;
+  const message =
+    "The shell has yet to answer the last command, so nothing was typed. Call wait_for_shell_prompt.";
+  throw refusal("busy", message, STARTING);
+}
+
 /** The shell, at its prompt. Undefined when there is no terminal; any other state is refused. */
 export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
   const { link, observer, pulse } = call.parts;
   await started(call);
+  checkNotSubmitting(call);
   const { latest } = link.commands;
   if (latest?.stopping) await pulse.until(() => !latest.stopping, call);
   for (;;) {

@@ -17,7 +17,7 @@ import { clearLine, shellAtPrompt, started } from "./prompt.js";
 import { noteSkippedOutput } from "./skipped.js";
 import { stopCommand } from "./stop.js";
 import { StreamFiles } from "./stream-files.js";
-import { submit } from "./submit.js";
+import { beginsInTime, submit, type Typed } from "./submit.js";
 
 export async function run(parts: Parts, command: string, options: RunOptions): Promise<Result> {
   checkText("command", command);
@@ -60,18 +60,21 @@ export async function execute(parts: Parts, execution: Execution, options: RunOp
       await parts.observer.look(),
     );
   try {
-    const command = await begin(call, execution, options);
-    if (!command) return await concludeEnded(call);
+    const typed = await begin(call, execution, options);
+    if (!typed) return await concludeEnded(call);
+    const { command } = typed;
+    const hasBegun = await beginsInTime(call, typed);
     call.own = command;
     call.signal = abandon;
     noteSkippedOutput(call, command);
+    if (!hasBegun) return await conclude(call, { command, expired: true });
     return await follow(call, command, { ...options, cwd: execution.cwd ?? options.cwd });
   } finally {
     endTurn();
   }
 }
 
-async function begin(call: Call, execution: Execution, options: RunOptions): Promise<Command | undefined> {
+async function begin(call: Call, execution: Execution, options: RunOptions): Promise<Typed | undefined> {
   const { link } = call.parts;
   const moved = (): string | undefined => foregroundChange(call, { waiterToo: options.adopt === true });
   let adopting = options.adopt === true;
@@ -99,18 +102,20 @@ async function begin(call: Call, execution: Execution, options: RunOptions): Pro
     const text = execution.text(level, call.notices);
     const setting: CommandSetting = { ...files.paths, cwd: options.cwd, env: options.env };
     const plain = Object.values(setting).every((value) => value === undefined);
-    const command = await submit(call, level, {
-      text: plain ? text : level.dialect.compose(text, setting),
-      display: execution.display,
+    const { display } = execution;
+    const composed = plain ? text : level.dialect.compose(text, setting);
+    const command = link.commands.create(display, "run");
+    const begun = submit(call, level, { command, text: composed, display }).then(() => {
+      files.giveTo(command);
+      armStops(call.parts, command, options);
     });
-    files.giveTo(command);
-    return command;
+    return { command, begun };
   }
 }
 
-async function follow(call: Call, command: Command, options: RunOptions): Promise<Result> {
-  const { parts } = call;
-  const { timeoutMs, signal, onOutput, graceMs, escalate } = options;
+/** The time limit and the caller's signal stop the command, whether or not a call waits. */
+function armStops(parts: Parts, command: Command, options: RunOptions): void {
+  const { timeoutMs, signal, graceMs, escalate } = options;
   if (timeoutMs !== undefined && timeoutMs <= MAX_TIMER_MS && !command.ended) {
     const timer = setTimeout(
       () => void stopCommand(parts, command, { reason: "timed_out", graceMs, escalate }),
@@ -122,7 +127,11 @@ async function follow(call: Call, command: Command, options: RunOptions): Promis
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
   command.onEnd(() => signal?.removeEventListener("abort", cancel));
+}
 
+async function follow(call: Call, command: Command, options: RunOptions): Promise<Result> {
+  const { parts } = call;
+  const { onOutput } = options;
   const live = onOutput && followCommand(parts, command, onOutput);
   const unstoppable = (): boolean => command.stopFailed && !command.stopping;
   const waits = (): boolean => parts.observer.seen?.waiting === true && !command.stopping && !live?.behind();

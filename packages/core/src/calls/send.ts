@@ -8,9 +8,9 @@ import type { Result } from "../session/results.js";
 import { Call } from "./call.js";
 import { conclude, concludeEnded } from "./conclude.js";
 import { connected, foregroundChange, foregroundChanged, refusal, waiterChange } from "./guard.js";
-import { clearLine, promptDrawn, started } from "./prompt.js";
+import { checkNotSubmitting, clearLine, promptDrawn, started } from "./prompt.js";
 import { before, settle } from "./settle.js";
-import { submit } from "./submit.js";
+import { beginsInTime, submit } from "./submit.js";
 import { Typist } from "./typing.js";
 
 /** ksh and busybox cut a longer line. */
@@ -38,6 +38,7 @@ async function send(parts: Parts, options: SendOptions, steps: Send): Promise<Re
   let change: string | undefined;
   do {
     await promptDrawn(call);
+    if (performance.now() > call.deadline) checkNotSubmitting(call);
     const { level } = link.tracker;
     const leftOver = level?.phase === "prompt" && level.typedFrom === undefined && level.mayHoldInput;
     if (leftOver && steps.isText && link.commands.latest?.origin === "run") await clearLine(call, level);
@@ -79,9 +80,11 @@ export function sendLine(parts: Parts, line: string, options: SendOptions): Prom
         (sight.foreground?.canonical && sight.foreground.echo === false) ||
         line.includes("\t") ||
         (line.includes("\n") && !parts.recorder.screen.modes().bracketedPaste);
-      if (isFresh && sight.state === "ready" && needsRun && !line.includes("\0"))
-        await submit(call, level, { text: line.replaceAll("\r\n", "\n"), display: line });
-      else await new Typist(call, sight).line(line);
+      if (!isFresh || sight.state !== "ready" || !needsRun || line.includes("\0"))
+        return new Typist(call, sight).line(line);
+      const command = parts.link.commands.create(line, "run");
+      const begun = submit(call, level, { command, text: line.replaceAll("\r\n", "\n"), display: line });
+      await beginsInTime(call, { command, begun });
     },
   });
 }

@@ -1,5 +1,5 @@
 import { COMMAND_FILE, mayChangeState, toLines, type WrapperSpec } from "@ptykeep/shell-detect/internal";
-import { after } from "../session/parts/pulse.js";
+import { after, inTime } from "../session/parts/pulse.js";
 import type { Command } from "../shell/command.js";
 import type { Level } from "../shell/level.js";
 import type { Call } from "./call.js";
@@ -11,20 +11,32 @@ const MAX_INLINE_LENGTH = 700;
 const SILENCE_MS = 1000;
 /** Behind a relay, where that cannot be asked, it gets this many silences. */
 const MAX_SILENCES = 30;
+/** A shell begins a command, or is found to ignore it, well within this. So a small deadline still hears which. */
+const BEGIN_PATIENCE_MS = 5000;
 
 export interface Submission {
+  command: Command;
   /** What the shell evaluates. */
   text: string;
   /** What the screen, the transcript and the list of commands show. */
   display: string;
 }
 
+/** A command whose line has been typed, and its `submit`. */
+export interface Typed {
+  command: Command;
+  begun: Promise<void>;
+}
+
 /** Hands a command to a shell whose prompt is empty. Resolves once it has begun, or the terminal has gone. */
-export async function submit(call: Call, level: Level, { text, display }: Submission): Promise<Command> {
+export async function submit(
+  call: Call,
+  level: Level,
+  { command, text, display }: Submission,
+): Promise<void> {
   const { link, input, pulse } = call.parts;
   const { tracker } = link;
   const { dialect } = level;
-  const command = link.commands.create(display, "run");
   // An eval of nothing leaves the status as it was, in some shells.
   const source = /^[ \t]*[^#\s]/m.test(text) ? text : "true";
 
@@ -61,15 +73,18 @@ export async function submit(call: Call, level: Level, { text, display }: Submis
   }
   // What is run but not shown holds a caller's variables, which may be secrets.
   if (delivery.kind === "file" && text !== display) link.shell?.folder.writeNow?.(COMMAND_FILE, "");
-  if (!handshake.begun) {
-    // The line may have reached the shell even so.
-    command.begin();
-    command.end({ lost: "The shell went away." }, level.cwd);
-  }
-  return command;
+  handshake.loseCommand(level.cwd);
 }
 
-/** No caller may cut this wait short: the line is typed, and the shell will act on it. */
+/** False as on a link that has frozen. The command stays on its way, and a later call hears what became of it. */
+export async function beginsInTime(call: Call, { command, begun }: Typed): Promise<boolean> {
+  if (await inTime(begun, call.atLeast(BEGIN_PATIENCE_MS))) return true;
+  begun.catch((error: Error) => call.parts.readers.notify(`Command ${command.record.id}: ${error.message}`));
+  call.notices.push("The command was typed, and the shell has not answered yet. It may still run.");
+  return false;
+}
+
+/** This wait outlives its call if need be: the line is typed, and the shell will act on it. */
 async function shellAnswers({ parts }: Call, level: Level, answered: () => boolean): Promise<boolean> {
   const { pulse, observer, link } = parts;
   let wasIdle = false;

@@ -42,7 +42,7 @@ export async function waitForShellPrompt(parts: Parts, options: CallOptions): Pr
   const unheard = link.state === "lost" && parts.readers.hasUnheard(call.reader);
   if (!unheard) await connected(call);
 
-  let command = link.tracker.running;
+  let command = link.tracker.running ?? link.tracker.handshake?.command;
   const done = await call.until(() => {
     command ??= link.tracker.running;
     if (command?.over) return true;

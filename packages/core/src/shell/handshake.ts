@@ -18,8 +18,7 @@ export class Handshake {
   /** The shell waits for lines of encoded text. */
   receiving = false;
   identity: string | undefined;
-  /** The shell has begun the command. */
-  begun = false;
+  #begun = false;
   readonly #recorder: Recorder;
   readonly #typed: string;
   readonly #display: string;
@@ -48,9 +47,16 @@ export class Handshake {
     return true;
   }
 
+  /** Ends a command that the shell never said it began. The line may have reached it even so. */
+  loseCommand(cwd: string | undefined): void {
+    if (this.#begun || !this.command || this.command.ended) return;
+    this.command.begin();
+    this.command.end({ lost: "The shell went away." }, cwd);
+  }
+
   /** Writes the real command where the wrapper's echo would have been. */
   showCommand({ keepOtherLines }: { keepOtherLines: boolean }): void {
-    this.begun = true;
+    this.#begun = true;
     const lines = keepOtherLines ? this.#window.otherLines(this.#typed) : [];
     if (lines.length > 0) this.#recorder.write(Buffer.from(`${lines.join("\r\n")}\r\n`));
     const shown = shorten(this.#display, MAX_DISPLAY_LENGTH)

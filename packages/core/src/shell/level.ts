@@ -127,7 +127,7 @@ export class Level {
 
   addStatePiece(piece: Buffer, { first }: { first: boolean }): void {
     if (first) this.#pieces = [];
-    this.#pieces.push(Buffer.from(piece));
+    this.#pieces.push(piece);
   }
 
   completeState(): void {

@@ -95,6 +95,7 @@ export class Tracker {
   /** The terminal has ended, and with it all that ran in it. */
   end(ending: Ending): void {
     this.#parser.end();
+    this.handshake?.loseCommand(this.level?.cwd);
     this.handshake = undefined;
     const { recorder } = this.#options;
     recorder.hidden.close(recorder.end);

@@ -13,6 +13,15 @@ export function after(ms: number, signal?: AbortSignal): WaitLimit {
   return { deadline: performance.now() + ms, signal };
 }
 
+/** True once the work is done, false at the deadline. The work goes on either way. */
+export function inTime(work: Promise<unknown>, { deadline = Infinity }: WaitLimit): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const waitMs = Math.ceil(deadline - performance.now());
+    const timer = waitMs > MAX_TIMER_MS ? undefined : setTimeout(resolve, waitMs, false);
+    work.then(() => resolve(true), reject).then(() => clearTimeout(timer));
+  });
+}
+
 /** Tells of everything that happens in a session. Every wait is a condition that is tried on each event. */
 export class Pulse {
   readonly #listeners = new Set<(event: SessionEvent) => void>();

@@ -26,6 +26,7 @@ export function statusOf({ state, reason, waiting, program }: Sight): Status {
   };
 }
 
+export const STARTING: Sight = { state: "running", reason: "a command is starting", waiting: false };
 export const ENDING: Sight = { state: "running", reason: "the command is ending", waiting: false };
 const AT_PROMPT: Sight = { state: "ready", reason: "the shell marked its prompt", waiting: false };
 const CONTINUING: Sight = {
@@ -55,8 +56,7 @@ export function knownSight(link: Link): Sight | undefined {
       reason: link.terminated ? "the session was terminated" : "the session's program ended",
       waiting: false,
     };
-  if (level?.phase === "submitting")
-    return { state: "running", reason: "a command is starting", waiting: false };
+  if (level?.phase === "submitting") return STARTING;
   if (level?.phase === "draining") return ENDING;
   if (level?.phase !== "prompt" && level?.phase !== "prompting") return undefined;
   if (link.commands.latest?.stopping)
