@@ -18,24 +18,9 @@ export {
 export type { FramedSessionOptions } from "./framed/options.js";
 export type {
   EnvChanges,
-  ExecOptions,
-  ExecResult,
-  FolderFiles,
-  Foreground,
   Host,
-  HostFacts,
-  Login,
-  PrivateFolder,
-  ProcessInfo,
-  ProcessTree,
-  Question,
   SignalName,
-  SignalTarget,
   Size,
-  Terminal,
-  TerminalExit,
-  TerminalListener,
-  TerminalSpec,
 } from "./host/host.js";
 export { type LocalHostOptions, localHost } from "./host/local/local-host.js";
 export type { Session, SessionInfo } from "./session/api.js";

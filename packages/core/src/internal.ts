@@ -1,9 +1,26 @@
 // For ptykeep's own packages, which always share this one's version. Not a public interface.
 export { DEFAULT_SIZE, MAX_TIMER_MS } from "./constants.js";
+export type {
+  ExecOptions,
+  ExecResult,
+  FolderFiles,
+  Foreground,
+  HostFacts,
+  Login,
+  PrivateFolder,
+  ProcessInfo,
+  ProcessTree,
+  Question,
+  SignalTarget,
+  Terminal,
+  TerminalExit,
+  TerminalListener,
+  TerminalSpec,
+} from "./host/host.js";
 export { checkNative } from "./host/local/check-native.js";
 export { removeStaleFolders } from "./host/local/folder-places.js";
 export { leaveTree } from "./host/local/leftovers.js";
-export { mostTelling } from "./host/local/os/most-telling.js";
+export { mostTelling, programName } from "./host/local/os/most-telling.js";
 export { busy } from "./host/local/os/proc-foreground.js";
 export type { ProcessRow, ProcessTable } from "./host/local/os/system.js";
 export { isMarker, NO_TREE, newMarker } from "./host/local/tree-marks.js";
@@ -17,6 +34,15 @@ export { setSearchLimit } from "./patterns/searchers.js";
 export { type EndTreesOptions, endTrees } from "./processes/end-trees.js";
 export { announceTreeEnded } from "./processes/ended-trees.js";
 export { parseSignal } from "./processes/signals.js";
+export {
+  type CallTable,
+  callNamed,
+  callTable,
+  polledIn,
+  READ_EVENTS,
+  selectedIn,
+  toInt,
+} from "./processes/system-calls.js";
 export { shorten } from "./quoting.js";
 export { QueryFilter } from "./screen/queries.js";
 export { Screen } from "./screen/screen.js";

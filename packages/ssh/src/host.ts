@@ -1,4 +1,5 @@
 import {
+  busy,
   type ExecOptions,
   type ExecResult,
   type FolderFiles,
@@ -14,8 +15,7 @@ import {
   type SignalTarget,
   type Terminal,
   type TerminalSpec,
-} from "@ptykeep/core";
-import { busy } from "@ptykeep/core/internal";
+} from "@ptykeep/core/internal";
 import { parseDestination, parseJumps } from "./config/destination.js";
 import type { Hop } from "./config/hop.js";
 import { resolveRoute } from "./config/route.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Login, PtykeepError } from "@ptykeep/core";
+import { type Login, PtykeepError } from "@ptykeep/core/internal";
 import { unlessAborted } from "./abort.js";
 
 /** Doubles from the first to the last: quick after a blip, and gentle on a server that is starting. */

@@ -1,5 +1,5 @@
 import { Writable } from "node:stream";
-import type { Foreground } from "@ptykeep/core";
+import type { Foreground } from "@ptykeep/core/internal";
 import { expect, onTestFinished, test } from "vitest";
 import { until } from "../../../test/support/until.js";
 import { InputQueue } from "../src/terminal/input-queue.js";

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Host, Login, Question, Terminal, TerminalExit, TerminalSpec } from "@ptykeep/core";
+import type { Host, Login, Question, Terminal, TerminalExit, TerminalSpec } from "@ptykeep/core/internal";
 import { onTestFinished } from "vitest";
 import { type Relay, startRelay } from "../../../test/support/relay.js";
 import { scratchDir } from "../../../test/support/scratch.js";

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Capabilities, Exit, ProcessTree } from "@ptykeep/core";
+import type { Capabilities, Exit, ProcessTree } from "@ptykeep/core/internal";
 import { errnoOf } from "../errors.js";
 
 export const RECORD_VERSION = 1;

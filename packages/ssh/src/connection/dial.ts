@@ -1,4 +1,4 @@
-import { type Login, PtykeepError } from "@ptykeep/core";
+import { type Login, PtykeepError } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import { lookUpHost } from "../host-keys/verify.js";
 import type { CredentialCache } from "../login/credentials.js";

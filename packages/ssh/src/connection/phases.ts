@@ -1,4 +1,4 @@
-import { type Login, PtykeepError } from "@ptykeep/core";
+import { type Login, PtykeepError } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 
 /** Gives each phase of talking to a hop its time limit, and ends the wait when the caller gives up. */

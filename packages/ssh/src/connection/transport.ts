@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { Duplex } from "node:stream";
-import type { Login } from "@ptykeep/core";
+import type { Login } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import { causeOf, printable } from "../messages.js";
 

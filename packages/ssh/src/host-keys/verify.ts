@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { type Login, PtykeepError } from "@ptykeep/core";
+import { type Login, PtykeepError } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import { causeOf, USE_OPENSSH } from "../messages.js";
 import { quote } from "../side/quote.js";

@@ -1,4 +1,4 @@
-import type { Login } from "@ptykeep/core";
+import type { Login } from "@ptykeep/core/internal";
 import type { AnyAuthMethod } from "ssh2";
 import type { Hop } from "../config/hop.js";
 import type { CredentialScope } from "./credentials.js";

@@ -1,4 +1,4 @@
-import { type Login, PtykeepError } from "@ptykeep/core";
+import { type Login, PtykeepError } from "@ptykeep/core/internal";
 import type { ClientChannel } from "ssh2";
 import { unlessAborted } from "../abort.js";
 import type { Hop } from "../config/hop.js";

@@ -1,4 +1,4 @@
-import type { Login } from "@ptykeep/core";
+import type { Login } from "@ptykeep/core/internal";
 import { unlessAborted } from "../abort.js";
 
 /** Work that may ask questions, done once for all who want it meanwhile. The first caller gets the questions. */

@@ -1,5 +1,13 @@
-import type { ProcessInfo, ProcessTree, SignalName, SignalTarget } from "@ptykeep/core";
-import { isMarker, NO_TREE, type ProcessTable, treeMembers } from "@ptykeep/core/internal";
+import {
+  isMarker,
+  NO_TREE,
+  type ProcessInfo,
+  type ProcessTable,
+  type ProcessTree,
+  type SignalName,
+  type SignalTarget,
+  treeMembers,
+} from "@ptykeep/core/internal";
 import type { Side } from "../side/channel.js";
 import { parseCommands, parsePs, parseStats } from "./rows.js";
 

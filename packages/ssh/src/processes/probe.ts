@@ -1,10 +1,8 @@
-import { basename } from "node:path/posix";
-import type { Foreground } from "@ptykeep/core";
-import { mostTelling } from "@ptykeep/core/internal";
+import { type CallTable, callTable, type Foreground, mostTelling, programName } from "@ptykeep/core/internal";
 import type { Side } from "../side/channel.js";
 import type { SshTerminal } from "../terminal/terminal.js";
 import { parseCommands, parsePs, parseStats, type Row } from "./rows.js";
-import { type Calls, callsOf, threadWait, type Wait } from "./waits.js";
+import { threadWait, type Wait } from "./waits.js";
 
 interface Thread {
   process: Row;
@@ -12,8 +10,6 @@ interface Thread {
   activity: string;
 }
 
-/** The kernel cuts a process's name to this length. */
-const NAME_LENGTH = 15;
 /** sshd reads a terminal 4 KB at a time, so after less than this nothing was left behind. */
 const BURST_BYTES = 2048;
 /** A background job can write for ever. */
@@ -42,8 +38,10 @@ async function askProc(
   { channel, system }: Side,
   line: { leader: number; tty: string; bootId: string },
 ): Promise<Foreground | undefined> {
-  const calls = callsOf(system.machine);
-  const numbers = calls ? [calls.select, [...calls.poll, calls.restart], calls.epoll] : [["-"], ["-"], ["-"]];
+  const calls = callTable(system.machine);
+  const numbers = calls
+    ? [calls.select, [...calls.poll, ...calls.restart], calls.epoll]
+    : [["-"], ["-"], ["-"]];
   const [group, ...rest] = await channel.call(
     "pk_proc_probe",
     line.leader,
@@ -83,7 +81,7 @@ async function askProc(
 function threadsOf(
   process: Row,
   items: ReadonlyMap<string, Buffer | undefined>,
-  calls: Calls | undefined,
+  calls: CallTable | undefined,
 ): Thread[] {
   const ttys = String(items.get(`ttys ${process.pid}`) ?? "");
   const epolls = String(items.get(`epolls ${process.pid}`) ?? "");
@@ -122,11 +120,4 @@ function parseModes(stty: string): Pick<Foreground, "echo" | "canonical"> {
   const flags = stty.split(/\s+/);
   if (!flags.includes("echo") && !flags.includes("-echo")) return {};
   return { echo: flags.includes("echo"), canonical: flags.includes("icanon") };
-}
-
-function programName({ name }: Row, argv: readonly string[]): string {
-  // Node from version 23 names its first thread, and with it the process.
-  if (/^(?:node-)?MainThread$/.test(name)) return basename(argv[0] ?? name);
-  if (name.length < NAME_LENGTH) return name;
-  return argv.map((arg) => basename(arg)).find((arg) => arg.startsWith(name)) ?? name;
 }

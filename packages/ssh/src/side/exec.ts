@@ -1,5 +1,4 @@
-import { type ExecOptions, type ExecResult, PtykeepError } from "@ptykeep/core";
-import { newMarker } from "@ptykeep/core/internal";
+import { type ExecOptions, type ExecResult, newMarker, PtykeepError } from "@ptykeep/core/internal";
 import { listProcesses, signal } from "../processes/list.js";
 import { type Side, toShell } from "./channel.js";
 import { privatePath } from "./names.js";

@@ -1,5 +1,4 @@
-import type { HostFacts } from "@ptykeep/core";
-import { callsOf } from "../processes/waits.js";
+import { callTable, type HostFacts } from "@ptykeep/core/internal";
 
 export interface RemoteSystem {
   facts: HostFacts;
@@ -40,7 +39,7 @@ export function parseSystem(parts: Buffer[]): RemoteSystem {
       home: env.HOME ?? "/",
       utf8Locale: utf8Locale?.replace(/utf-?8$/i, "UTF-8") ?? "C.UTF-8",
       hasShell: true,
-      inputProbe: syscall !== "" && callsOf(machine) !== undefined,
+      inputProbe: syscall !== "" && callTable(machine) !== undefined,
     },
     tmp,
     machine,

@@ -1,4 +1,4 @@
-import { type FolderFiles, type PrivateFolder, PtykeepError } from "@ptykeep/core";
+import { type FolderFiles, type PrivateFolder, PtykeepError } from "@ptykeep/core/internal";
 import { printable } from "../messages.js";
 import type { Side } from "./channel.js";
 import { privatePath } from "./names.js";

@@ -1,4 +1,4 @@
-import type { Login } from "@ptykeep/core";
+import type { Login } from "@ptykeep/core/internal";
 import { unlessAborted } from "../abort.js";
 import type { Hop } from "../config/hop.js";
 import type { Link, SessionChannel } from "../pool/link.js";

@@ -1,4 +1,4 @@
-import type { Login } from "@ptykeep/core";
+import type { Login } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import type { Link } from "../pool/link.js";
 import { SharedWork } from "../pool/shared-work.js";

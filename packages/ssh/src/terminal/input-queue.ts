@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Foreground } from "@ptykeep/core";
+import type { Foreground } from "@ptykeep/core/internal";
 
 /** Two of these still fit in the 35,000 bytes that ssh2 takes in one packet. */
 const PIECE_BYTES = 16 * 1024;

@@ -1,4 +1,4 @@
-import { PtykeepError, type TerminalSpec } from "@ptykeep/core";
+import { PtykeepError, type TerminalSpec } from "@ptykeep/core/internal";
 import { compact, quote } from "../side/quote.js";
 import launchScript from "./launch.sh" with { type: "text" };
 

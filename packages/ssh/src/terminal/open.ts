@@ -1,5 +1,4 @@
-import { type Login, PtykeepError, type TerminalSpec } from "@ptykeep/core";
-import { newMarker } from "@ptykeep/core/internal";
+import { type Login, newMarker, PtykeepError, type TerminalSpec } from "@ptykeep/core/internal";
 import type { Hop } from "../config/hop.js";
 import { Phases } from "../connection/phases.js";
 import { printable } from "../messages.js";

@@ -7,7 +7,7 @@ import type {
   Terminal,
   TerminalExit,
   TerminalListener,
-} from "@ptykeep/core";
+} from "@ptykeep/core/internal";
 import type { ClientChannel } from "ssh2";
 import type { Connection } from "../connection/connection.js";
 import type { SessionChannel } from "../pool/link.js";

@@ -1,9 +1,13 @@
+import { basename } from "node:path";
 import { isShellName } from "../../../processes/shells.js";
 
 export interface Member {
   pid: number;
   name: string;
 }
+
+/** The kernel cuts a process's name to this length. */
+const NAME_LENGTH = 15;
 
 /** Programs that only start another, which is the one that a person would name. */
 const WRAPPERS = new Set([
@@ -26,4 +30,11 @@ const WRAPPERS = new Set([
 export function mostTelling<T extends Member>(members: readonly T[]): T | undefined {
   const inOrder = members.toSorted((a, b) => a.pid - b.pid);
   return inOrder.find(({ name }) => !isShellName(name) && !WRAPPERS.has(name)) ?? inOrder.at(-1);
+}
+
+export function programName({ name }: Member, argv: readonly string[]): string {
+  // Node from version 23 names its first thread, and with it the process.
+  if (/^(?:node-)?MainThread$/.test(name)) return basename(argv[0] ?? name);
+  if (name.length < NAME_LENGTH) return name;
+  return argv.map((arg) => basename(arg)).find((arg) => arg.startsWith(name)) ?? name;
 }

@@ -1,8 +1,7 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { basename } from "node:path";
 import type { Foreground } from "../../host.js";
 import { hasInput, libc, readModes } from "../libc.js";
-import { mostTelling } from "./most-telling.js";
+import { mostTelling, programName } from "./most-telling.js";
 import { family, groupMembers } from "./proc-family.js";
 import { readArgv, readStat, type Stat, threadsOf } from "./proc-files.js";
 import { threadActivity, threadWait, type Wait } from "./proc-wait.js";
@@ -14,9 +13,6 @@ import type { Tty } from "./system.js";
  */
 const RELAYS = new Set(["sudo", "sudo-rs", "su", "runuser", "script"]);
 const MAX_RELAYS = 4;
-
-/** The kernel cuts a process's name to this length. */
-const NAME_LENGTH = 15;
 
 const PTS_MAJOR = 136;
 
@@ -111,11 +107,4 @@ function openIfAllowed(path: string): number | undefined {
   } catch {
     return undefined;
   }
-}
-
-function programName({ name }: Stat, argv: readonly string[]): string {
-  // Node from version 23 names its first thread, and with it the process.
-  if (/^(?:node-)?MainThread$/.test(name)) return basename(argv[0] ?? name);
-  if (name.length < NAME_LENGTH) return name;
-  return argv.map((arg) => basename(arg)).find((arg) => arg.startsWith(name)) ?? name;
 }

@@ -1,37 +1,20 @@
+import { machine } from "node:os";
+import {
+  callNamed,
+  callTable,
+  POLLFD_BYTES,
+  polledIn,
+  READ_EVENTS,
+  selectedIn,
+  toInt,
+} from "../../../processes/system-calls.js";
 import type { Foreground } from "../../host.js";
 import { descriptorTarget, readMemory, readProc } from "./proc-files.js";
 
 export type Wait = Foreground["wait"];
 
-type Call = "read" | "sendfile" | "select" | "poll" | "epoll" | "restart" | "io_uring";
-
-/** The system calls that can wait for a terminal. `read` stands for all whose first argument is the source. */
-const CALLS: Partial<Record<string, Record<Call, readonly number[]>>> = {
-  x64: {
-    read: [0, 17, 19, 275, 295, 327], // read, pread64, readv, splice, preadv, preadv2
-    sendfile: [40],
-    select: [23, 270], // select, pselect6
-    poll: [7, 271], // poll, ppoll
-    epoll: [232, 281, 441], // epoll_wait, epoll_pwait, epoll_pwait2
-    restart: [219],
-    io_uring: [426],
-  },
-  arm64: {
-    read: [63, 65, 67, 69, 76, 286], // read, readv, pread64, preadv, splice, preadv2
-    sendfile: [71],
-    select: [72],
-    poll: [73],
-    epoll: [22, 441],
-    restart: [128],
-    io_uring: [426],
-  },
-};
-
-const callByNumber = new Map(
-  Object.entries(CALLS[process.arch] ?? {}).flatMap(([call, numbers]) =>
-    numbers.map((number) => [number, call as Call] as const),
-  ),
-);
+/** A 32-bit Node on a 64-bit kernel says nothing of which numbers its neighbours use. */
+const CALLS = process.arch.endsWith("64") ? callTable(machine()) : undefined;
 
 /** A terminal is among a program's first descriptors. A server's thousands of sockets are not looked at. */
 const MAX_DESCRIPTORS = 256;
@@ -39,15 +22,11 @@ const MAX_DESCRIPTORS = 256;
 /** The kernel allows no deeper nesting. */
 const MAX_EPOLL_DEPTH = 5;
 
-/** POLLIN and POLLRDNORM, which epoll numbers alike. */
-const READ_EVENTS = 0x41;
-const POLLFD_BYTES = 8;
-
 /** How one thread stands towards the terminal at `ttyPath`, which is its process's controlling one. */
 export function threadWait(pid: number, tid: number, ttyPath: string): Wait {
   const file = `${pid}/task/${tid}/syscall`;
   const text = readProc(file);
-  if (text === undefined || callByNumber.size === 0) return "unknown";
+  if (text === undefined || !CALLS) return "unknown";
   const wait = callWait(text, { pid, tid, ttyPath });
   // The thread may have gone on meanwhile, and opened the terminal under the number of the pipe that it read.
   return wait === "none" || readProc(file) === text ? wait : "none";
@@ -59,7 +38,7 @@ function callWait(text: string, { pid, tid, ttyPath }: { pid: number; tid: numbe
     if (!fds) return "unknown";
     return holdsTty(pid, fds, ttyPath, 0) ? "poll" : "none";
   };
-  switch (callByNumber.get(Number(number))) {
+  switch (CALLS && callNamed(CALLS, Number(number))) {
     case "read":
       return isTty(descriptorTarget(pid, toInt(first)), ttyPath) ? "read" : "none";
     case "sendfile":
@@ -90,10 +69,6 @@ export function threadActivity(pid: number, tid: number): string {
   return `${tid} ${switches.join(" ")}`;
 }
 
-function toInt(register: string): number {
-  return Number(BigInt.asIntN(32, BigInt(register)));
-}
-
 /** In a chroot the path has a prefix. */
 function isTty(target: string, ttyPath: string): boolean {
   return target.endsWith(ttyPath) || target.endsWith("/dev/tty");
@@ -111,23 +86,14 @@ function selectSet(pid: number, count: number, address: bigint): number[] | unde
   const limit = Math.min(count, MAX_DESCRIPTORS);
   if (address === 0n || limit <= 0) return [];
   const bits = readMemory(pid, address, Math.ceil(limit / 8));
-  if (!bits) return undefined;
-  return Array.from({ length: limit }, (_, fd) => fd).filter(
-    (fd) => bits.readUInt8(fd >> 3) & (1 << (fd & 7)),
-  );
+  return bits && selectedIn(bits, limit);
 }
 
 function pollSet(pid: number, address: bigint, count: number): number[] | undefined {
   const limit = Math.min(count, MAX_DESCRIPTORS);
   if (limit <= 0) return [];
   const entries = readMemory(pid, address, limit * POLLFD_BYTES);
-  if (!entries) return undefined;
-  const fds: number[] = [];
-  for (let at = 0; at < entries.length; at += POLLFD_BYTES) {
-    const fd = entries.readInt32LE(at);
-    if (fd >= 0 && entries.readInt16LE(at + 4) & READ_EVENTS) fds.push(fd);
-  }
-  return fds;
+  return entries && polledIn(entries);
 }
 
 function epollSet(pid: number, fd: number): number[] | undefined {
