@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # Works from bash 3.2, and under any of `set -aeux`. The marks are described in ../marks.ts.
-__pk_id='' __pk_ended='' __pk_pwd='' __pk_int='' __pk_c=''
+# bash copies a function's whole body at each call, so what is rare stands apart from what every command runs.
+__pk_id='' __pk_ended='' __pk_pwd='' __pk_int='' __pk_c='' __pk_was='' __pk_changes=''
+__pk_hook='{ __pk_prompt || :; } 2>&-'
 __pk_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
 __pk_mark() {
@@ -17,33 +19,47 @@ __pk_arm_alias() {
   if \builtin shopt -q expand_aliases; then
     # shellcheck disable=SC2139
     \builtin alias __pk_r="$__pk_wrapper" __pk_q="__pk_b&&:;$__pk_wrapper"
-  elif \builtin unalias __pk_r 2>&-; then
-    \builtin unalias __pk_q 2>&- || :
-    __pk_report
+  else
+    __pk_drop_alias
   fi
+}
+
+__pk_drop_alias() {
+  \builtin unalias __pk_q 2>&- || :
+  if \builtin unalias __pk_r 2>&-; then __pk_report; fi
 }
 
 __pk_return() { \builtin return "$1"; }
 
 # Begin: ID, the status to restore, whether to report state, and how the text comes. The file has its own.
 __pk_b() {
-  case ${4-} in
-    '')
-      \builtin local __pk_1='' __pk_2='' __pk_3=''
-      __pk_c=''
-      { IFS=' ' \builtin read -r __pk_1 __pk_2 __pk_3 && IFS='' \builtin read -r -d '' __pk_c; } <"$__pk_dir/command"
-      \builtin set -- "${1-$__pk_1}" "${__pk_2:-0}" "$__pk_3"
-      ;;
+  if [[ ${4-} ]]; then
+    __pk_take_typed "$@"
+  else
+    __pk_id='' __pk_was='' __pk_c=''
+    { IFS=' ' \builtin read -r __pk_id __pk_was __pk_changes && IFS='' \builtin read -r -d '' __pk_c; } <"$__pk_dir/command"
+  fi
+  __pk_id=${1-$__pk_id} __pk_ended=''
+  # The real command takes the wrapper's place in the history.
+  if ((${#__pk_c} < 4096)); then \builtin history -s -- "$__pk_c"; else \builtin history -s '#'; fi
+  if [[ $- == *[ax]* || $__pk_c == *trap* ]]; then __pk_prepare; fi
+  __pk_mark "B;$__pk_id"
+  \builtin return "${__pk_was:-0}"
+}
+
+__pk_take_typed() {
+  __pk_was=$2 __pk_changes=$3
+  case $4 in
     =*) \builtin printf -v __pk_c %b "${4#=}" ;;
     *) \builtin printf -v __pk_c %b "$(__pk_receive "$4")" ;;
   esac
-  __pk_id=$1 __pk_changes=$3 __pk_ended=''
-  # The real command takes the wrapper's place in the history.
-  if ((${#__pk_c} < 4096)); then \builtin history -s -- "$__pk_c"; else \builtin history -s '#'; fi
-  if [[ $- == *a* ]]; then \builtin export -n __pk_c __pk_id __pk_changes __pk_ended __pk_pwd __pk_int; fi
+}
+
+__pk_prepare() {
+  if [[ $- == *a* ]]; then \builtin export -n __pk_c __pk_id __pk_was __pk_changes __pk_ended __pk_pwd __pk_int; fi
   if [[ $- == *x* ]]; then
     # Tracing resumes inside the eval, so that the wrapper is not traced.
-    __pk_c="{ \\builtin set -x; __pk_return $2 && :; } 2>&-"$'\n'$__pk_c
+    __pk_c="{ \\builtin set -x; __pk_return $__pk_was && :; } 2>&-"$'\n'$__pk_c
     \builtin set +x
   fi
   # A trap of the user's own would replace the one that keeps errexit from ending the shell.
@@ -52,8 +68,6 @@ __pk_b() {
     # shellcheck disable=SC2317,SC2064
     function trap { \builtin trap "$@" && __pk_arm_error; }
   fi
-  __pk_mark "B;$1"
-  \builtin return "$2"
 }
 
 __pk_e() {
@@ -63,7 +77,7 @@ __pk_e() {
 }
 
 __pk_finish() {
-  __pk_drain
+  [[ $__pk_dir && -s $__pk_dir/untyped ]] || __pk_drain
   if [[ $__pk_changes == 1 ]]; then
     __pk_arm
     __pk_report
@@ -74,7 +88,6 @@ __pk_finish() {
 
 # Input that the command never read would run at the next prompt.
 __pk_drain() {
-  if [[ $__pk_dir && -s $__pk_dir/untyped ]]; then \builtin return 0; fi
   if \builtin read -rt 0 </dev/tty; then
     __pk_mark F
     \builtin local __pk_junk
@@ -151,6 +164,15 @@ __pk_keep_status() {
 __pk_prompt() {
   # shellcheck disable=SC2319
   \builtin local __pk_s=${__pk_status:-$?}
+  if [[ $__pk_int || -z $__pk_ended || ${PWD-} != "$__pk_pwd" ]]; then __pk_catch_up "$__pk_s"; fi
+  __pk_status='' __pk_ended='' __pk_pwd=${PWD-}
+  # A prompt hook of the user's own may have removed them.
+  [[ ${PROMPT_COMMAND[*]-} == "$__pk_hook" ]] || __pk_arm_alias
+  [ "${PS0-}${PS1-}${PS2-}" = "${__pk_prompts-}" ] || __pk_mark_prompts
+}
+
+# After a line that was typed or abandoned, or that changed the folder.
+__pk_catch_up() {
   __pk_status=''
   if [[ $__pk_int ]]; then
     \builtin eval "$__pk_int"
@@ -161,30 +183,27 @@ __pk_prompt() {
     __pk_id='' __pk_c=''
     __pk_arm
     __pk_report
-    __pk_mark "D;$__pk_s;${PWD-}"
+    __pk_mark "D;$1;${PWD-}"
   elif [[ ${PWD-} != "$__pk_pwd" ]]; then
     # Tools such as direnv export from their own prompt hook.
     __pk_report
   fi
-  __pk_ended='' __pk_pwd=${PWD-}
-  # The user's own prompt hook may have removed it.
-  __pk_arm_alias
-  if [ "${PS0-}${PS1-}${PS2-}" != "${__pk_prompts-}" ]; then
-    PS0=${PS0-} PS1=${PS1-} PS2=${PS2-}
-    PS1=${PS1//"$__pk_ps_start"/}
-    PS1=$__pk_ps_start${PS1//"$__pk_ps_end"/}$__pk_ps_end
-    PS0=${PS0//"$__pk_ps_typed"/}$__pk_ps_typed
-    PS2=${PS2//"$__pk_ps_more"/}$__pk_ps_more
-    __pk_prompts=$PS0$PS1$PS2
-    \builtin export -n PS0 PS1 PS2 __pk_prompts
-  fi
+}
+
+__pk_mark_prompts() {
+  PS0=${PS0-} PS1=${PS1-} PS2=${PS2-}
+  PS1=${PS1//"$__pk_ps_start"/}
+  PS1=$__pk_ps_start${PS1//"$__pk_ps_end"/}$__pk_ps_end
+  PS0=${PS0//"$__pk_ps_typed"/}$__pk_ps_typed
+  PS2=${PS2//"$__pk_ps_more"/}$__pk_ps_more
+  __pk_prompts=$PS0$PS1$PS2
+  \builtin export -n PS0 PS1 PS2 __pk_prompts
 }
 
 # Puts back whatever a command or an rc file has replaced.
 __pk_arm() {
   # Audited machines make these two read-only, and a plain assignment would then end this function.
   \builtin printf -v HISTFILE %s '' 2>&- || :
-  \builtin local __pk_hook='{ __pk_prompt || :; } 2>&-'
   if ((__pk_version >= 501)); then
     \builtin printf -v 'PROMPT_COMMAND[7373]' %s "$__pk_hook" 2>&- || :
   elif [[ ${PROMPT_COMMAND[0]-} != *"$__pk_hook" ]]; then
