@@ -166,6 +166,21 @@ onEachHost(({ open }) => {
     expect(await session.sendControl("d", PATIENT)).toMatchObject({ outcome: "eof", exitCode: 4 });
   });
 
+  test("a line arrives whole behind keys that bash is still reading", async () => {
+    const session = await open({ shell: "bash" });
+    await session.run("mkfifo go");
+    for (let round = 0; round < 8; round++) {
+      await session.run("cat go", { deadlineMs: 0 });
+      await session.sendText("touch x ".repeat(100), { typeOnly: true });
+      await writeFile(join(session.home, "go"), "");
+      await session.waitForShellPrompt();
+      expect(await session.sendLine("echo ok", PATIENT)).toMatchObject({
+        output: expect.stringMatching(/^ok$/m),
+        exitCode: 0,
+      });
+    }
+  });
+
   test("10,000 characters on one line all arrive", async () => {
     const session = await open();
     const line = "0123456789".repeat(1000);

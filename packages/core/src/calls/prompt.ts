@@ -61,7 +61,8 @@ export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
   if (latest?.stopping) await pulse.until(() => !latest.stopping, call);
   for (;;) {
     await promptDrawn(call);
-    await typeAheadRead(call);
+    // A line that was typed ahead starts its command just after the prompt.
+    if (link.tracker.level?.wasTypedAt) await shellReading(call);
     const sight = await observer.look();
     const { level } = link.tracker;
     if (link.state === "ended" || link.state === "lost") return undefined;
@@ -71,11 +72,11 @@ export async function shellAtPrompt(call: Call): Promise<Level | undefined> {
   }
 }
 
-/** A line that was typed ahead starts its command just after the prompt, so the shell must be seen to wait. */
-async function typeAheadRead({ parts: { link, observer, pulse }, signal }: Call): Promise<void> {
+/** Gives a shell that has drawn its prompt a moment to be seen waiting at it. */
+export async function shellReading({ parts: { link, observer, pulse }, signal }: Call): Promise<void> {
   const { level } = link.tracker;
   const atPrompt = (): boolean => link.state === "open" && level?.phase === "prompt";
-  if (!atPrompt() || !level?.wasTypedAt || level.relayed) return;
+  if (!atPrompt() || level?.relayed) return;
   const { deadline = 0 } = after(CLEAR_QUIET_MS);
   while ((await observer.probe()).foreground?.wait === "none" && atPrompt() && performance.now() < deadline)
     await pulse.until(() => !atPrompt(), after(1, signal));
@@ -135,7 +136,15 @@ export async function clearLine(call: Call, level: Level): Promise<void> {
   const cleared = (): boolean => level.prompts > prompts || link.state !== "open";
   const unanswered = (): boolean => observer.quietMs >= CLEAR_QUIET_MS && observer.seen?.shellWaits === true;
   if (clearKey === undefined) {
-    await observer.until(() => cleared() || unanswered(), after(CLEAR_PATIENCE_MS));
+    const answered = async (): Promise<boolean> => {
+      await observer.until(() => cleared() || unanswered(), after(CLEAR_PATIENCE_MS));
+      return cleared();
+    };
+    // bash puts off a Ctrl-C that comes while it reads keys, and would drop the next line's first character for it.
+    if (!(await answered()) && level.phase === "prompt") {
+      input.writeOwn("\x03");
+      await answered();
+    }
     if (!cleared()) input.writeOwn(END_AND_KILL_LINE);
   } else if (visible) {
     // The line's erasure must reach the screen before the next echo is swallowed.

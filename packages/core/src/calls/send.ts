@@ -8,7 +8,7 @@ import type { Result } from "../session/results.js";
 import { Call } from "./call.js";
 import { conclude, concludeEnded } from "./conclude.js";
 import { connected, foregroundChange, foregroundChanged, refusal, waiterChange } from "./guard.js";
-import { checkNotSubmitting, clearLine, promptDrawn, started } from "./prompt.js";
+import { checkNotSubmitting, clearLine, promptDrawn, shellReading, started } from "./prompt.js";
 import { before, settle } from "./settle.js";
 import { beginsInTime, submit } from "./submit.js";
 import { Typist } from "./typing.js";
@@ -42,6 +42,8 @@ async function send(parts: Parts, options: SendOptions, steps: Send): Promise<Re
     const { level } = link.tracker;
     const leftOver = level?.phase === "prompt" && level.typedFrom === undefined && level.mayHoldInput;
     if (leftOver && steps.isText && link.commands.latest?.origin === "run") await clearLine(call, level);
+    // ksh draws its prompt before it turns the tty's echo off, and would show the line twice.
+    if (level?.typedFrom === undefined && level?.shell.kind === "ksh") await shellReading(call);
     sight = link.state === "open" ? await observer.probe() : await observer.look();
     change = steps.isText && waiterToo ? await waiterChange(call, sight) : undefined;
   } while (link.state === "open" && link.tracker.isBetweenCommands);
