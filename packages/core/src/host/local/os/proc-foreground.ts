@@ -76,10 +76,13 @@ function findWaiter(members: readonly Stat[], ttyPath: string): Waiter | undefin
     if (process.state === "T" || process.state === "t") continue;
     for (const tid of threadsOf(process)) {
       const wait = threadWait(process.pid, tid, ttyPath);
+      if (wait === "none") continue;
+      const state = readStat(tid)?.state ?? "";
+      // A thread that is being woken, or is dying of a signal, still shows the call too.
+      if (wait !== "unknown" && state !== "S") continue;
       if (wait === "read") return { process, tid, wait };
-      // A thread that has just ended cannot be read either, but that is no refusal.
-      const refused = wait === "unknown" && !best && /[RSD]/.test(readStat(tid)?.state ?? "");
-      if (wait === "poll" || refused) best = { process, tid, wait };
+      // One that has just ended cannot be read, but that is no refusal.
+      if (wait === "poll" || (!best && /[RSD]/.test(state))) best = { process, tid, wait };
     }
   }
   return best;
