@@ -69,7 +69,7 @@ onEachHost(({ open }) => {
   });
 
   test("closing gives a job its grace, and ends the calls that wait", async () => {
-    const server = `#!/bin/sh\ntrap 'sleep 0.3; echo saved; exit 0' TERM\necho up\nsleep 600 & wait\n`;
+    const server = `#!/bin/sh\ntrap 'sleep 0.3; echo saved; exit 0' TERM\nsh -c 'echo up; exec sleep 600' & wait\n`;
     const session = await open({ files: { server } });
     const job = await startJob(session, { command: "./server", readyPattern: "up" });
     await job.waitUntilReady();

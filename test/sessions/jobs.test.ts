@@ -135,7 +135,7 @@ inEachShell(ALL_SHELLS, ({ open, shell, fish }) => {
   });
 
   test("a graceful server gets its grace period, and its last words are kept", async () => {
-    const server = `#!/bin/sh\ntrap 'sleep 0.4; echo saved; exit 0' TERM\necho up\nsleep 600 & wait\n`;
+    const server = `#!/bin/sh\ntrap 'sleep 0.4; echo saved; exit 0' TERM\nsh -c 'echo up; exec sleep 600' & wait\n`;
     const session = await open({ files: { server } });
     const job = await ready(session, "./server; touch next");
     const result = await job.stop({ graceMs: 30_000 });
@@ -170,6 +170,7 @@ inEachShell(MAIN_SHELLS, ({ open, shell, fish }) => {
   test("a job that ignores TERM is killed, unless told not to escalate", async () => {
     const session = await open();
     const job = await ready(session, `sh -c 'trap "" TERM; echo up; sleep 600'`);
+    await until(async () => (await processesOf(job)).some(({ command }) => command === "sleep 600"));
     const spared = await job.stop({ graceMs: 100, escalate: false });
     expect(spared).toMatchObject({ outcome: "deadline_exceeded", terminalState: "running" });
     expect(spared.survivors.map(({ command }) => command)).toContain("sleep 600");
@@ -182,7 +183,8 @@ inEachShell(MAIN_SHELLS, ({ open, shell, fish }) => {
   test("a job's own trap runs, for the signal that was asked for", async () => {
     const session = await open();
     const trap = fish ? "function bye -s INT; echo bye; exit; end" : "trap 'echo bye; exit' INT";
-    const job = await ready(session, `${trap}; echo up; sleep 600`);
+    // The child says it: one that is born after the signal counts as clean-up, and gets the whole grace period.
+    const job = await ready(session, `${trap}; sh -c 'echo up; exec sleep 600'`);
     const result = await job.stop({ signal: "INT", graceMs: 30_000 });
     expect(result).toMatchObject({ exitReason: "cancelled", signal: "SIGINT" });
     expect(result.output).toContain("bye");

@@ -28,7 +28,7 @@ inEachShell(ALL_SHELLS, ({ open, fish }) => {
     for (const [command, signal] of [
       ["sleep 600", "SIGTERM"],
       [`sh -c 'trap "" INT TERM; echo armed; sleep 600 | cat'`, "SIGKILL"],
-      [`sh -c 'trap "exit 0" TERM; sleep 600 & echo armed; wait'`, "SIGTERM"],
+      [`sh -c 'trap "exit 0" TERM; sh -c "echo armed; exec sleep 600" & wait'`, "SIGTERM"],
       [`sh -c '(trap "" TERM HUP; echo armed; sleep 600) & wait'`, "SIGKILL"],
       [forever("true"), "SIGTERM"],
       [forever("sleep 0.01"), "SIGTERM"],
@@ -93,7 +93,7 @@ onEachHost(({ open }) => {
     const session = await open();
     const result = await runPastLimit(
       session,
-      `sh -c 'trap "sleep 0.5; echo cleaned; exit" TERM; sleep 600 & echo armed; wait'`,
+      `sh -c 'trap "sleep 0.5; echo cleaned; exit" TERM; sh -c "echo armed; exec sleep 600" & wait'`,
       { graceMs: 30_000 },
     );
     expect(result).toMatchObject({ output: expect.stringContaining("cleaned"), signal: "SIGTERM" });
