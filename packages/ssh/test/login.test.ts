@@ -13,6 +13,7 @@ import {
   agentWith,
   authorize,
   callerEnv,
+  certificateServer,
   configWith,
   hostFor,
   newPool,
@@ -165,20 +166,7 @@ describe.skipIf(!hasProgram("sshd"))("keys", () => {
   });
 
   test("a certificate's error names the way that works", async () => {
-    const authority = join(scratchDir(), "ca");
-    makeKey(authority);
-    const sshd = await server({ config: [`TrustedUserCAKeys ${authority}.pub`] });
-    dropKeys(sshd);
-    execFileSync("ssh-keygen", [
-      "-q",
-      "-s",
-      authority,
-      "-I",
-      "test",
-      "-n",
-      sshd.user,
-      `${sshd.identityFile}.pub`,
-    ]);
+    const sshd = await certificateServer();
     execFileSync("ssh", ["-F", sshd.sshConfig, sshd.alias, "true"], { env: callerEnv(sshd) });
     for (const identityFile of [undefined, `${sshd.identityFile}-cert.pub`]) {
       const failure = await hostFor(sshd, { identityFile })

@@ -1,13 +1,22 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Host, localHost, openSession, type Session, type SessionOptions } from "@ptykeep/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hasProgram } from "../../../test/support/programs.js";
 import { scratchDir } from "../../../test/support/scratch.js";
-import { canUsePasswords, makeKey, type Sshd } from "../../../test/support/sshd.js";
+import { canUsePasswords, type Sshd } from "../../../test/support/sshd.js";
 import { until } from "../../../test/support/until.js";
-import { agentWith, authorize, callerEnv, configWith, hostFor, newPool, relayTo, server } from "./support.js";
+import {
+  agentWith,
+  authorize,
+  callerEnv,
+  certificateServer,
+  configWith,
+  hostFor,
+  newPool,
+  relayTo,
+  server,
+} from "./support.js";
 
 async function sessionOn(host: Host, options: SessionOptions = {}): Promise<Session> {
   const session = await openSession({ host, ...options });
@@ -134,20 +143,7 @@ describe.skipIf(!hasProgram("sshd"))("a session over SSH", () => {
   });
 
   test("with a certificate is refused, and the way that the error names works", async () => {
-    const authority = join(scratchDir(), "ca");
-    makeKey(authority);
-    const sshd = await server({ config: [`TrustedUserCAKeys ${authority}.pub`] });
-    writeFileSync(sshd.authorizedKeys, "");
-    execFileSync("ssh-keygen", [
-      "-q",
-      "-s",
-      authority,
-      "-I",
-      "test",
-      "-n",
-      sshd.user,
-      `${sshd.identityFile}.pub`,
-    ]);
+    const sshd = await certificateServer();
     await expect(sessionOn(hostFor(sshd))).rejects.toMatchObject({
       code: "auth",
       message: expect.stringMatching(/id-cert\.pub.*argv: \["ssh".*adopt/),

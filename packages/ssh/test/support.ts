@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Host, Login, Question, Terminal, TerminalExit, TerminalSpec } from "@ptykeep/core/internal";
 import { onTestFinished } from "vitest";
@@ -134,4 +134,15 @@ export function authorize(sshd: Sshd, options?: KeyOptions): string {
 
 export function loginsTo(sshd: Sshd): number {
   return sshd.log().match(/^Accepted \S+ for/gm)?.length ?? 0;
+}
+
+/** A server that takes its user's certificate, and no plain key. */
+export async function certificateServer(): Promise<Sshd> {
+  const authority = join(scratchDir(), "ca");
+  makeKey(authority);
+  const sshd = await server({ config: [`TrustedUserCAKeys ${authority}.pub`] });
+  writeFileSync(sshd.authorizedKeys, "");
+  const publicKey = `${sshd.identityFile}.pub`;
+  execFileSync("ssh-keygen", ["-q", "-s", authority, "-I", "test", "-n", sshd.user, publicKey]);
+  return sshd;
 }
